@@ -1,0 +1,3 @@
+from roomshape.cli import main
+
+main()
