@@ -1,7 +1,7 @@
 """From a file to pixels and the camera that took them."""
 
 from roomshape.capture.decode import IMAGE_SUFFIXES, ImageSource, image_size, read_image
-from roomshape.capture.intake import Capture, open_capture
+from roomshape.capture.intake import Capture, check_options, open_capture
 from roomshape.capture.judgement import Judge, Judgement
 from roomshape.capture.screening import refuse_outdoors
 
@@ -11,6 +11,7 @@ __all__ = [
     "ImageSource",
     "Judge",
     "Judgement",
+    "check_options",
     "image_size",
     "open_capture",
     "read_image",

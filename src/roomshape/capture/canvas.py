@@ -1,6 +1,6 @@
 """Drawing an image on the level equirectangular canvas that networks read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import cv2
@@ -81,10 +81,10 @@ def default_grid(view: View) -> SphereGrid:
 
 def draw_canvas(rgb: Pixels, view: View, grid: SphereGrid, bend: Bend | None = None) -> Canvas:
     """Resample `rgb`, a copy of the view's image at any resolution, by an exact rotation or by `bend`."""
-    if view.projection == "equirectangular" and replace(view.grid.resized(grid.width, grid.height)) == grid:
-        if view.pitch_deg == view.roll_deg == 0:
-            level = np.asarray(cv2.resize(rgb, (grid.width, grid.height), interpolation=cv2.INTER_AREA))
-            return Canvas(level, np.ones(level.shape[:2], bool), grid)
+    level = view.projection == "equirectangular" and view.pitch_deg == view.roll_deg == 0
+    if level and view.grid.resized(grid.width, grid.height) == grid:
+        resized = np.asarray(cv2.resize(rgb, (grid.width, grid.height), interpolation=cv2.INTER_AREA))
+        return Canvas(resized, np.ones(resized.shape[:2], bool), grid)
     # Shrink first: interpolation alone would alias. The margin keeps the result as sharp as a plain resize.
     canvas_px_per_rad = max(
         grid.width / (grid.right_rad - grid.left_rad), grid.height / (grid.top_rad - grid.bottom_rad)
@@ -96,14 +96,13 @@ def draw_canvas(rgb: Pixels, view: View, grid: SphereGrid, bend: Bend | None = N
         rgb = np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA))
     rays = bend.true_rays(grid.azimuths_rad, grid.elevations_rad[:, None]) if bend else grid.rays()
     xy_px, seen = view.project(rays)
-    zoom = np.array([rgb.shape[1] / view.width, rgb.shape[0] / view.height], np.float32)
+    x_px = (xy_px[..., 0] + 0.5) * (rgb.shape[1] / view.width) - 0.5
+    y_px = (xy_px[..., 1] + 0.5) * (rgb.shape[0] / view.height) - 0.5
     if view.wraps:
-        rgb = np.concatenate([rgb[:, -2:], rgb, rgb[:, :2]], axis=1)
-    source_px = np.where(seen[..., None], (xy_px + 0.5) * zoom - 0.5 + [2 * view.wraps, 0], 0)
-    drawn = cv2.remap(
-        rgb, source_px.astype(np.float32), np.empty(0), cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-    )
-    return Canvas(np.asarray(drawn * seen[..., None], np.uint8), seen, grid, bend)
+        rgb, x_px = cv2.copyMakeBorder(rgb, 0, 0, 2, 2, cv2.BORDER_WRAP).view(np.uint8), x_px + 2
+    x_px, y_px = (np.where(seen, along_px, 0).astype(np.float32) for along_px in (x_px, y_px))
+    drawn = cv2.remap(rgb, x_px, y_px, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return Canvas(np.asarray(cv2.copyTo(drawn, seen.view(np.uint8)), np.uint8), seen, grid, bend)
 
 
 def squashed(rgb: Pixels) -> Pixels:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pillow_heif
@@ -125,8 +125,12 @@ def _opened(source: ImageSource) -> Iterator[Image.Image]:
             elif isinstance(source, Image.Image):
                 image = source
             elif isinstance(source, bytes | str | os.PathLike):
-                stream = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")
-                if not files.enter_context(stream).read(1):
+                stream: IO[bytes] = (
+                    io.BytesIO(source)
+                    if isinstance(source, bytes)
+                    else files.enter_context(Path(source).open("rb"))
+                )
+                if not stream.read(1):
                     raise RoomshapeError("the file is empty")
                 image = Image.open(stream, formats=_FORMATS)
             else:

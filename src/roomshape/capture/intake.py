@@ -1,12 +1,33 @@
 """Opening an image: decode it, tell its projection, and solve its camera."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from roomshape.capture.decode import ImageSource, decode, naming, path_of
-from roomshape.capture.judgement import Judge
+import numpy as np
+
+from roomshape.capture.calibration import solve_photo
+from roomshape.capture.continuity import pole_spread, seam_gap
+from roomshape.capture.decode import ImageSource, Picture, decode, naming, path_of
+from roomshape.capture.judgement import Judge, Judgement
+from roomshape.capture.levelling import level_panorama
+from roomshape.capture.photosphere import tagged_view
+from roomshape.capture.screening import refuse_outdoors, refuse_unusable
+from roomshape.capture.sweep import solve_sweep
+from roomshape.errors import RoomshapeError
 from roomshape.geometry.camera import View
 from roomshape.geometry.sphere import Pixels
+
+LONG_SIDE_PX, SHORT_SIDE_PX = 1024, 384
+MIN_FOV_DEG, MAX_PHOTO_FOV_DEG = 10, 160
+WIDEST_CAMERA_ASPECT = 2.3  # Phones fill their 20:9 screens.
+JOINED_SEAM, FLAT_POLES = 0.35, 0.3
+OPEN_SEAM, BUSY_POLES = 0.7, 0.5
+CLEAR_LOG_ODDS = 4.0
+
+# Runs the network at most once, and only if asked.
+Opinion = Callable[[], Judgement | None]
 
 
 @dataclass(frozen=True)
@@ -23,10 +44,105 @@ def open_capture(
     hfov_deg: float | None = None,
     judge: Judge | None = None,
 ) -> Capture:
+    """Decode an image and find its camera, or raise a `RoomshapeError` that says why it shows no room.
+
+    Without `projection`, `hfov_deg` leaves whole and tagged panoramas alone, so a mixed folder can share it.
+    """
+    check_options(projection, hfov_deg)
     path = path_of(source)
     with naming(path):
-        picture = decode(source, 1024, 384)
-    size = picture.width, picture.height
-    if projection == "equirectangular" or (projection is None and abs(size[0] / size[1] - 2) < 0.02):
-        return Capture(picture.rgb, View(*size), path)
-    return Capture(picture.rgb, View(*size, "perspective", hfov_deg or 75.0), path)
+        picture = decode(source, LONG_SIDE_PX, SHORT_SIDE_PX)
+        refuse_unusable(picture)
+        opinion = cache(lambda: judge(picture.rgb) if judge else None)
+        if projection == "perspective":
+            view = solve_photo(picture, hfov_deg, opinion()).view
+        elif projection == "equirectangular":
+            view = _stated_panorama(picture, hfov_deg, opinion)
+        else:
+            view = _guessed(picture, hfov_deg, opinion)
+        if view.projection == "perspective":
+            _refuse_if_outdoors(opinion())
+    return Capture(picture.rgb, view, path)
+
+
+def check_options(projection: str | None, hfov_deg: float | None) -> None:
+    if projection not in (None, "equirectangular", "perspective"):
+        raise RoomshapeError(f"the projection is equirectangular or perspective, not {projection!r}")
+    widest_deg = MAX_PHOTO_FOV_DEG if projection == "perspective" else 360
+    if hfov_deg is not None and not MIN_FOV_DEG <= hfov_deg <= widest_deg:
+        raise RoomshapeError(
+            f"the field of view must be {MIN_FOV_DEG} to {widest_deg} degrees, not {hfov_deg:g}"
+        )
+
+
+def _stated_panorama(picture: Picture, hfov_deg: float | None, opinion: Opinion) -> View:
+    if hfov_deg is None and (tagged := tagged_view(picture)):
+        return level_panorama(picture.rgb, tagged).view
+    aspect = picture.width / picture.height
+    if hfov_deg is None and (_is_two_to_one(picture) or seam_gap(picture.rgb) < JOINED_SEAM):
+        hfov_deg = 360
+    # A full circle that is narrower than 2:1 is a squashed sphere, as in a 16:9 video frame.
+    if hfov_deg == 360 and (aspect < 2 or _is_two_to_one(picture)):
+        return level_panorama(picture.rgb, _whole(picture)).view
+    sweep = solve_sweep(picture, hfov_deg)
+    return sweep.view if sweep.certain else _refuse_sweep(opinion)
+
+
+def _guessed(picture: Picture, hfov_deg: float | None, opinion: Opinion) -> View:
+    if tagged := tagged_view(picture):
+        return level_panorama(picture.rgb, tagged).view
+    aspect = picture.width / picture.height
+    if _is_two_to_one(picture) and (whole := _whole_panorama(picture, opinion)):
+        return whole
+    if aspect > 2 and not _is_two_to_one(picture) and seam_gap(picture.rgb) < JOINED_SEAM:
+        circle = solve_sweep(picture, 360)
+        # The two sides of a symmetrical photo also match.
+        if circle.support > solve_photo(picture, None, None).support:
+            return circle.view
+    swept = picture.tags.swept or (hfov_deg or 0) > MAX_PHOTO_FOV_DEG
+    from_camera = picture.tags.focal_per_diagonal is not None and aspect < WIDEST_CAMERA_ASPECT
+    if not swept and (aspect < 2 or _is_two_to_one(picture) or from_camera):
+        return solve_photo(picture, hfov_deg, opinion()).view
+    sweep = solve_sweep(picture, hfov_deg)
+    if not swept:
+        # Straight lines stay straight in a photo, and bow in a sweep. In doubt, the wider is the sweep.
+        log_odds = sweep.support - solve_photo(picture, hfov_deg, None).support + 10 * (aspect - 2.7)
+        if log_odds < 0:
+            return solve_photo(picture, hfov_deg, opinion()).view
+    return sweep.view if sweep.certain else _refuse_sweep(opinion)
+
+
+def _whole_panorama(picture: Picture, opinion: Opinion) -> View | None:
+    """The view of a 2:1 image, unless it is a cropped photo. Cheap signs are asked first."""
+    seam, poles = seam_gap(picture.rgb), pole_spread(picture.rgb)
+    if seam > OPEN_SEAM and poles > BUSY_POLES:
+        return None
+    panorama = level_panorama(picture.rgb, _whole(picture))
+    if seam < JOINED_SEAM and poles < FLAT_POLES:
+        return panorama.view
+    by_lines = (panorama.support - solve_photo(picture, None, None).support - 50) / 15
+    log_odds = by_lines + 8 * (0.45 - min(seam, 0.8)) + 4 * (0.4 - min(poles, 0.8))
+    if abs(log_odds) < CLEAR_LOG_ODDS and (judgement := opinion()):
+        log_odds += np.log((judgement.room_panorama + 0.01) / (judgement.room_photo + 0.01))
+    return panorama.view if log_odds > 0 else None
+
+
+def _is_two_to_one(picture: Picture) -> bool:
+    return abs(picture.width - 2 * picture.height) <= max(2, 0.005 * picture.width)
+
+
+def _whole(picture: Picture) -> View:
+    return View(picture.width, picture.height, "equirectangular", 360.0, *picture.tags.pose_deg)
+
+
+def _refuse_if_outdoors(judgement: Judgement | None) -> None:
+    if judgement:
+        refuse_outdoors(judgement.outdoors)
+
+
+def _refuse_sweep(opinion: Opinion) -> View:
+    _refuse_if_outdoors(opinion())
+    raise RoomshapeError(
+        "this looks like a sweep panorama, and too few straight lines show how wide it is: "
+        "state its angle with --fov DEG, or use --projection perspective if it is an ordinary photo"
+    )

@@ -1,0 +1,66 @@
+"""A photo's pitch, roll and focal length, from its straight lines and a prior."""
+
+import numpy as np
+
+from roomshape.capture.decode import Picture
+from roomshape.capture.judgement import Judgement
+from roomshape.capture.segments import Segments, find_segments, grey_copy
+from roomshape.capture.vanishing import Aim, Peaks, Solved, aiming_errors, fit_peaks, room_axes
+from roomshape.geometry.camera import View
+from roomshape.geometry.sphere import Floats
+
+AREA_PX = 480 * 360
+MAX_SEGMENTS = 250
+GUESSES, CLIMBS = 1000, 32
+# Segments are found through a long lens, where angles between rays are distances in the image.
+LONG_FOCAL = 4.0
+# Pitch (rad), roll (rad) and ln(focal length / diagonal) of photos of rooms at large.
+USUAL_MEAN, USUAL_STD = np.array([-0.1, 0.0, np.log(0.6)]), np.array([0.25, 0.06, 0.33])
+GIVEN_STD = 1e-3
+
+
+def solve_photo(picture: Picture, hfov_deg: float | None, judgement: Judgement | None) -> Solved:
+    """The field of view is the given one, else that of the EXIF tags, else found with the tilt."""
+    size = picture.width, picture.height
+    if hfov_deg is None and picture.tags.focal_per_diagonal is not None:
+        hfov_deg = hfov_from_focal(picture.tags.focal_per_diagonal, *size)
+    mean, std = _prior(judgement)
+    if hfov_deg is not None:
+        mean[2], std[2] = np.log(View(*size, "perspective", hfov_deg).focal_px / np.hypot(*size)), GIVEN_STD
+    peaks = photo_peaks(photo_segments(picture), mean, std)
+    pitch_rad, roll_rad, log_focal = peaks.mean
+    hfov_deg = hfov_deg or hfov_from_focal(np.exp(log_focal), *size)
+    angles_deg = np.round([hfov_deg, *np.degrees([pitch_rad, roll_rad])], 3).tolist()
+    return Solved(View(*size, "perspective", *angles_deg), peaks.support)
+
+
+def hfov_from_focal(focal_per_diagonal: float, width: int, height: int) -> float:
+    return float(np.degrees(2 * np.arctan(width / 2 / (focal_per_diagonal * np.hypot(width, height)))))
+
+
+def photo_segments(picture: Picture) -> Segments:
+    size = picture.width, picture.height
+    view = View(*size, "perspective", hfov_from_focal(LONG_FOCAL, *size))
+    return find_segments(grey_copy(picture.rgb, AREA_PX), view).longest(MAX_SEGMENTS)
+
+
+def photo_peaks(segments: Segments, mean: Floats, std: Floats) -> Peaks:
+    return fit_peaks(_aim(segments), segments, mean, std, GUESSES, CLIMBS)
+
+
+def _prior(judgement: Judgement | None) -> tuple[Floats, Floats]:
+    if judgement is None:
+        return USUAL_MEAN.copy(), USUAL_STD.copy()
+    return judgement.camera_mean.copy(), np.hypot(judgement.camera_std, [0.05, 0.02, 0.1])
+
+
+def _aim(segments: Segments) -> Aim:
+    along, pole = segments.bearings()
+
+    def aim(params: Floats) -> Floats:
+        pitch_rad, roll_rad, log_focal, yaw_rad = params.T
+        vanishing = room_axes(pitch_rad, roll_rad, yaw_rad)
+        vanishing[..., 1] *= (LONG_FOCAL * np.exp(-np.clip(log_focal, -3, 3)))[:, None]
+        return aiming_errors(vanishing, along, pole)
+
+    return aim

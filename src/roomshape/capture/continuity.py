@@ -1,0 +1,26 @@
+"""Signs in the pixels that an image goes all the way round, and from pole to pole."""
+
+import numpy as np
+
+from roomshape.geometry.sphere import Pixels
+
+
+def seam_gap(rgb: Pixels) -> float:
+    """How unlike the left and right edges are: near 0 if they join, near 1 if they are unrelated.
+
+    An edge of one colour is a frame or a bare wall, which would join anything, and counts as unrelated.
+    """
+    reach = max(2, rgb.shape[1] // 8)
+    columns = rgb[:, [0, -1, reach, -1 - reach]].astype(np.float32)
+    left, right, within_left, within_right = (columns - columns.mean(axis=0)).transpose(1, 0, 2)
+    unrelated = np.abs([left - within_right, right - within_left]).mean()
+    if min(np.abs(left).mean(), np.abs(right).mean()) < 0.15 * unrelated:
+        return 1.0
+    return float((np.abs(left - right).mean() + 0.1) / (unrelated + 0.1))
+
+
+def pole_spread(rgb: Pixels) -> float:
+    """How much the top and bottom rows vary, against rows in between: near 0 if each is a single point."""
+    rows = rgb[np.linspace(0, len(rgb) - 1, 9).round().astype(int)].astype(np.float32)
+    spread = np.abs(rows - rows.mean(axis=1, keepdims=True)).mean(axis=(1, 2))
+    return float(spread[[0, -1]].mean() / (spread[2:-2].mean() + 0.1))
