@@ -64,11 +64,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     names = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
     try:
         build(names)(arguments, prog_name="roomshape")
-    except RoomshapeError as error:
-        complain(str(error))
-    except OSError as error:
-        path = error.filename2 or error.filename
-        complain(f"{path}: {error.strerror}" if path else error.strerror or str(error))
+    except (RoomshapeError, OSError) as error:
+        from roomshape.batch.messages import describe
+
+        complain(describe(error))
     except ModuleNotFoundError as error:
         module = (error.name or "").partition(".")[0]
         extra = next((extra for extra, modules in EXTRA_MODULES.items() if module in modules.split()), None)

@@ -1,0 +1,12 @@
+"""An exception as one line."""
+
+from roomshape.errors import RoomshapeError
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, RoomshapeError):
+        return str(error)
+    if isinstance(error, OSError):
+        path = error.filename2 or error.filename
+        return f"{path}: {error.strerror}" if path else error.strerror or str(error)
+    return f"unexpected {type(error).__name__}: {' '.join(str(error).split())[:300]}"
