@@ -15,16 +15,20 @@ GUESSES, CLIMBS = 1000, 32
 # Segments are found through a long lens, where angles between rays are distances in the image.
 LONG_FOCAL = 4.0
 # Pitch (rad), roll (rad) and ln(focal length / diagonal) of photos of rooms at large.
-USUAL_MEAN, USUAL_STD = np.array([-0.1, 0.0, np.log(0.6)]), np.array([0.25, 0.06, 0.33])
-GIVEN_STD = 1e-3
+USUAL_MEAN, USUAL_STD = np.array([-0.1, 0.0, np.log(0.6)]), np.array([0.25, 0.06, 0.3])
+GIVEN_STD, CROPPED_STD = 1e-3, 0.1
+SENSOR_ASPECTS = 4 / 3, 3 / 2
 
 
 def solve_photo(picture: Picture, hfov_deg: float | None, judgement: Judgement | None) -> Solved:
     """The field of view is the given one, else that of the EXIF tags, else found with the tilt."""
     size = picture.width, picture.height
-    if hfov_deg is None and picture.tags.focal_per_diagonal is not None:
-        hfov_deg = hfov_from_focal(picture.tags.focal_per_diagonal, *size)
     mean, std = _prior(judgement)
+    if hfov_deg is None and (tagged := picture.tags.focal_per_diagonal):
+        if np.isclose(max(size) / min(size), SENSOR_ASPECTS, rtol=0.02).any():
+            hfov_deg = hfov_from_focal(tagged, *size)
+        else:  # A crop, which the tag may or may not allow for.
+            mean[2], std[2] = np.log(tagged), CROPPED_STD
     if hfov_deg is not None:
         mean[2], std[2] = np.log(View(*size, "perspective", hfov_deg).focal_px / np.hypot(*size)), GIVEN_STD
     peaks = photo_peaks(photo_segments(picture), mean, std)

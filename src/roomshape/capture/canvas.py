@@ -46,7 +46,8 @@ def canvas_for(
     """The canvas that a model of this kind reads. The papers' kinds are `whole`, or some of its columns."""
     if kind == "default":
         return draw_canvas(rgb, view, default_grid(view))
-    if kind == "whole" or view.wraps:
+    pole_in_view = view.projection == "perspective" and view.project(np.eye(3)[2] * [[1], [-1]])[1].any()
+    if kind == "whole" or view.wraps or (kind == "cut" and pole_in_view):
         return draw_canvas(rgb, view, whole)
     if kind == "cut" or view.projection != "perspective":
         return draw_canvas(rgb, view, _cut(whole, _spread_rad(view)[0]))
@@ -83,7 +84,9 @@ def draw_canvas(rgb: Pixels, view: View, grid: SphereGrid, bend: Bend | None = N
     """Resample `rgb`, a copy of the view's image at any resolution, by an exact rotation or by `bend`."""
     level = view.projection == "equirectangular" and view.pitch_deg == view.roll_deg == 0
     if level and view.grid.resized(grid.width, grid.height) == grid:
-        resized = np.asarray(cv2.resize(rgb, (grid.width, grid.height), interpolation=cv2.INTER_AREA))
+        resized = np.asarray(
+            cv2.resize(rgb, (grid.width, grid.height), interpolation=cv2.INTER_AREA), np.uint8
+        )
         return Canvas(resized, np.ones(resized.shape[:2], bool), grid)
     # Shrink first: interpolation alone would alias. The margin keeps the result as sharp as a plain resize.
     canvas_px_per_rad = max(

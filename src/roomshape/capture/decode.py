@@ -40,6 +40,7 @@ IMAGE_SUFFIXES = frozenset(
 )
 MAX_MEGAPIXELS = 250
 _FORMATS = "JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP"
+_NEAR_SIZE = 0.9, 1.5
 _TOO_LARGE = f"larger than the limit of {MAX_MEGAPIXELS} megapixels"
 _DAMAGE = OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error
 _UPRIGHT = {
@@ -96,19 +97,30 @@ def image_size(source: ImageSource) -> tuple[int, int]:
         return _displayed(image.size, 1 if image.format == "TIFF" else _orientation(image))
 
 
-def decode(source: ImageSource, max_side_px: int | None = None, min_side_px: int = 0) -> Picture:
-    """Shrink until the long side fits `max_side_px`, or the short side is down to `min_side_px`."""
+def decode(
+    source: ImageSource, max_side_px: int | None, min_side_px: int = 0, roughly: bool = False
+) -> Picture:
+    """Shrink until the long side fits `max_side_px`, or the short side is down to `min_side_px`.
+
+    With `roughly`, a size near that will do where it saves resampling.
+    """
     with _opened(source) as image:
         full_size = image.size
-        shrink = max((max_side_px or np.inf) / max(full_size), min_side_px / min(full_size))
-        width, height = (max(1, round(side * min(shrink, 1))) for side in full_size)
+        shrink = min(1, max((max_side_px or np.inf) / max(full_size), min_side_px / min(full_size)))
+        low, high = _NEAR_SIZE if roughly else (1, 1)
+        size, least = (
+            (max(1, round(image.width * factor)), max(1, round(image.height * factor)))
+            for factor in (shrink, shrink * low)
+        )
         # A JPEG is decoded straight at a half, quarter or eighth. The caller's own image stays as it is.
-        drafted = image.draft(None, (width, height)) if shrink < 1 and image is not source else None
+        drafted = image.draft(None, least) if shrink < 1 and image is not source else None
         image.load()
         orientation, tags = _orientation(image), read_tags(image)
-        small = _eight_bit(image).resize(
-            (width, height), Image.Resampling.HAMMING, drafted[1] if drafted else None, reducing_gap=2
-        )
+        small = _eight_bit(image)
+        if small.width > high * size[0] or small.height > high * size[1]:
+            small = small.resize(
+                size, Image.Resampling.HAMMING, drafted[1] if drafted else None, reducing_gap=2
+            )
         small = _srgb(small, image.info.get("icc_profile"))
     if orientation in _UPRIGHT:
         small = small.transpose(_UPRIGHT[orientation])
@@ -171,7 +183,7 @@ def _to_bytes(values: NDArray[Any]) -> Pixels:
     if values.dtype == np.uint8:
         return values
     if values.dtype.kind == "u" and values.itemsize == 2 and values.max(initial=0) > 255:
-        return (values >> 8).astype(np.uint8)
+        return np.asarray(values >> 8, np.uint8)
     values = np.nan_to_num(values.astype(np.float32))
     top = values.max(initial=0)
     # Filters overshoot, so a range holds until well past its end.

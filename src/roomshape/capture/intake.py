@@ -51,7 +51,7 @@ def open_capture(
     check_options(projection, hfov_deg)
     path = path_of(source)
     with naming(path):
-        picture = decode(source, LONG_SIDE_PX, SHORT_SIDE_PX)
+        picture = decode(source, LONG_SIDE_PX, SHORT_SIDE_PX, roughly=True)
         refuse_unusable(picture)
         opinion = cache(lambda: judge(picture.rgb) if judge else None)
         if projection == "perspective":
@@ -106,7 +106,7 @@ def _guessed(picture: Picture, hfov_deg: float | None, opinion: Opinion) -> View
     sweep = solve_sweep(picture, hfov_deg)
     if not swept:
         # Straight lines stay straight in a photo, and bow in a sweep. In doubt, the wider is the sweep.
-        log_odds = sweep.support - solve_photo(picture, hfov_deg, None).support + 10 * (aspect - 2.7)
+        log_odds = sweep.support - solve_photo(picture, hfov_deg, None).support + 5 * (aspect - 2.5)
         if log_odds < 0:
             return solve_photo(picture, hfov_deg, opinion()).view
     return sweep.view if sweep.certain else _refuse_sweep(opinion)
@@ -120,7 +120,7 @@ def _whole_panorama(picture: Picture, opinion: Opinion) -> View | None:
     panorama = level_panorama(picture.rgb, _whole(picture))
     if seam < JOINED_SEAM and poles < FLAT_POLES:
         return panorama.view
-    by_lines = (panorama.support - solve_photo(picture, None, None).support - 50) / 15
+    by_lines = (panorama.support - solve_photo(picture, None, None).support - 60) / 10
     log_odds = by_lines + 8 * (0.45 - min(seam, 0.8)) + 4 * (0.4 - min(poles, 0.8))
     if abs(log_odds) < CLEAR_LOG_ODDS and (judgement := opinion()):
         log_odds += np.log((judgement.room_panorama + 0.01) / (judgement.room_photo + 0.01))

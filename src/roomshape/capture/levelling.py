@@ -33,7 +33,7 @@ def level_panorama(rgb: Pixels, tagged: View) -> Solved:
 
         peaks = fit_peaks(aim, segments, np.zeros(2), np.full(2, std_rad), guesses, climbs=2 + guesses // 40)
         # Any of a room's three axes fits the lines as its vertical. Take the nearest.
-        axes = room_axes(*peaks.params.T, peaks.yaws_rad)[0]
+        axes = room_axes(peaks.params[:, 0], peaks.params[:, 1], peaks.yaws_rad)[0]
         nearest = axes[np.abs(axes[:, 2]).argmax()]
         up = (nearest * np.sign(nearest[2])).astype(float) @ turn
         pitch_deg, roll_deg = np.round(tilt_from_up(up), 3).tolist()

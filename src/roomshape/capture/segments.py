@@ -124,7 +124,7 @@ def _chains(shape: tuple[int, ...], at: Ints, direction_rad: Floats) -> Ints:
             runs[turn, chosen] = labels.ravel()[at[chosen]] + total
             total += count
     sizes = np.bincount(runs.ravel())[runs]
-    return np.where(sizes[0] >= sizes[1], runs[0], runs[1])
+    return np.asarray(np.where(sizes[0] >= sizes[1], runs[0], runs[1]))
 
 
 def frames(first: Floats, last: Floats) -> tuple[Floats, Floats, Floats]:

@@ -15,8 +15,8 @@ MAX_SEGMENTS = 250
 GUESSES, CLIMBS = 500, 12
 USUAL_HEIGHT_RAD = 1.2  # A cylinder's height over its radius, for a phone held upright.
 TILT_STD_RAD, HORIZON_STD_RAD, SPAN_STD = 0.05, 0.15, 0.3
-MAX_SPAN_DOUBT = 0.04
-MIN_SUPPORT = 15.0
+MAX_SPAN_DOUBT = 0.08
+MIN_SUPPORT = 30.0
 # Phones stitch on a cylinder. Full circles mostly come from sphere stitchers.
 LOG_ODDS_OF_USUAL_SURFACE = 4.0
 

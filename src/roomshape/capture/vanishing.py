@@ -78,12 +78,15 @@ def aiming_errors(vanishing: Floats, along: Floats, pole: Floats) -> Floats:
 def _noise(segments: Segments) -> tuple[Floats, Floats]:
     """The variance of each segment's direction, and its odds [3, segments] of following each axis.
 
-    The constants are a maximum-likelihood fit to views of real furnished rooms.
+    The constants were fitted to views of real furnished rooms.
     """
     length_px, scatter_px = segments.length_px, segments.scatter_px
     variance = 0.0064**2 + 12 * (0.46 + 6.2 * scatter_px) ** 2 / length_px**3
     odds = (length_px / 20) ** 1.5 * (10 * scatter_px + 0.3) ** -1.3 * (segments.contrast / 5) ** -0.75
-    return variance.astype(np.float32), np.outer([3.7, 3.7, 7.3], odds).astype(np.float32)
+    # Furniture at any angle gives nearly flat segments, so those are the likeliest to be clutter.
+    steepness = segments.bearings()[0][2] ** 2
+    odds = odds / (1 + 1 / (0.1 + steepness))
+    return variance.astype(np.float32), np.outer([1.2, 1.2, 3.3], odds).astype(np.float32)
 
 
 def fit_peaks(aim: Aim, segments: Segments, mean: Floats, std: Floats, guesses: int, climbs: int) -> Peaks:
@@ -96,6 +99,10 @@ def fit_peaks(aim: Aim, segments: Segments, mean: Floats, std: Floats, guesses: 
         width = 3 * (variance + np.float32(slack_rad**2))  # Student's t with 3 degrees of freedom.
         closeness = 1 / (width + errors * errors)
         ratios = (2 * odds * width**1.5) * closeness * closeness
+        # Only the closer level axis counts, or a long lens, which makes the two alike, would score twice.
+        first = ratios[:, 0] > ratios[:, 1]
+        ratios[:, 0] *= first
+        ratios[:, 1] *= ~first
         total = 1 + ratios.sum(axis=1)
         log_posterior = INDEPENDENCE * np.log(total).sum(axis=1) - 0.5 * (params - centre) ** 2 @ precision
         return log_posterior, ratios * closeness * (4 * INDEPENDENCE / total)[:, None]
