@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from roomshape.capture import IMAGE_SUFFIXES
 from roomshape.datasets.text import read_names
 
 SPLIT_SPELLINGS = {
@@ -47,8 +48,6 @@ def by_name(folder: Path | None, suffixes: Collection[str]) -> dict[str, Path]:
 
 def images_in(folder: Path | None) -> dict[str, Path]:
     """Images by name in lower case."""
-    from roomshape.capture import IMAGE_SUFFIXES
-
     return {name.casefold(): path for name, path in by_name(folder, IMAGE_SUFFIXES).items()}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from roomshape.datasets import horizonnet, matterport, native, structured3d, zind
+from roomshape.datasets import horizonnet, lsun, matterport, native, structured3d, zind
 from roomshape.datasets.dataset import Dataset, Entry, Example, Skipped
 from roomshape.datasets.folders import SPLIT_SPELLINGS, split_folders, split_lists
 from roomshape.datasets.labels import reading_label
@@ -28,6 +28,7 @@ class Format:
 FORMATS = (
     Format("zind", zind.recognises, zind.entries, zind.splits),
     Format("structured3d", structured3d.recognises, structured3d.entries, structured3d.splits),
+    Format("lsun", lsun.recognises, lsun.entries, lsun.splits),
     Format("horizonnet", horizonnet.recognises, horizonnet.entries),
     Format("matterport", matterport.recognises, matterport.entries, reference="extended"),
     Format("roomshape", native.recognises, native.entries),
@@ -55,12 +56,26 @@ def splits_of(folder: str | os.PathLike[str]) -> list[str]:
         return found.splits(folder) if found.splits else list(parts or split_lists(folder))
 
 
+def splits_by_name(folder: str | os.PathLike[str]) -> dict[str, str]:
+    """The split of each label that has one, by its name in the whole data set."""
+    folder = Path(folder)
+    with reading_label():
+        found, parts = _recognise(folder)
+        return {
+            f"{parts[split].name}/{name}" if parts else name: split
+            for split in splits_of(folder)
+            for name, _ in _entries(found, folder, parts, split)
+        }
+
+
 def _entries(found: Format, folder: Path, parts: dict[str, Path], split: str | None) -> Iterator[Entry]:
     if found.splits:
         yield from found.entries(folder, split)
     elif split and parts:
         yield from found.entries(parts[split], None)
-    elif parts and not found.recognises(folder):
+    elif parts and found.name != "roomshape":  # Our own reader goes into subfolders by itself.
+        if found.recognises(folder):
+            yield from found.entries(folder, None)
         for part in parts.values():
             yield from (Entry(f"{part.name}/{name}", read) for name, read in found.entries(part, None))
     elif split:

@@ -7,9 +7,9 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-from PIL import Image
 from pydantic import ValidationError
 
+from roomshape.capture import image_size
 from roomshape.errors import RoomshapeError
 from roomshape.geometry.camera import View
 from roomshape.geometry.polygons import edge_lengths
@@ -42,9 +42,8 @@ def panorama_view(image: Path | None) -> View:
     if image is None:
         return USUAL_VIEW
     try:
-        with Image.open(image) as opened:
-            return View(*opened.size)
-    except (OSError, Image.DecompressionBombError):
+        return View(*image_size(image))
+    except RoomshapeError:
         return USUAL_VIEW  # The label is sound; the image fails, by name, where it is used.
 
 
