@@ -33,7 +33,7 @@ Loss = Callable[[Batch, Batch], Mapping[str, Tensor]]
 Validate = Callable[[Any, slice], Sequence[float]]
 
 CHECKPOINT_NAME, BEST_NAME = "last.ckpt", "best.ckpt"
-OPTIONAL_INPUTS = ("features", "is_photo")
+OPTIONAL_INPUTS = ("features", "cut_columns")
 MAX_BAD_STEPS = 20
 
 
@@ -44,6 +44,7 @@ class Task:
     data: Dataset[Batch]
     loss: Loss
     validate: Validate | None = None
+    epoch_size: int | None = None  # How many examples of ready-made batches make an epoch.
 
 
 def forward(network: Callable[..., Batch], batch: Batch) -> Batch:
@@ -78,9 +79,10 @@ class _Stage(lightning.LightningModule):
         self.best_score, self.bad_steps, self.first_step = -math.inf, 0, 0
         processes = settings.devices * settings.nodes
         if isinstance(task.data, IterableDataset):
-            if settings.steps is None:
+            if settings.steps is None and task.epoch_size is None:
                 raise RoomshapeError(f"{folder.name}: this data has no epochs, so give steps")
-            self.epoch_steps = settings.steps
+            per_epoch = task.epoch_size and math.ceil(task.epoch_size / (settings.batch_size * processes))
+            self.epoch_steps = per_epoch or settings.steps or 1
         else:
             self.count = len(cast(Sequence[Batch], task.data))
             if self.count < processes:

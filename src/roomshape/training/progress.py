@@ -11,7 +11,8 @@ REPORT_EVERY_S = 20.0
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    """A file's name may hold characters that steer a terminal."""
+    print(message if message.isprintable() else ascii(message)[1:-1], file=sys.stderr, flush=True)
 
 
 class Progress:

@@ -1,6 +1,8 @@
 """Running a recipe's stages in order, in a folder that a later call resumes from."""
 
 import json
+import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -8,59 +10,93 @@ import torch
 from roomshape.errors import RoomshapeError
 from roomshape.files import write_atomically
 from roomshape.network.presets import Model, build
-from roomshape.training import models
-from roomshape.training.loop import CHECKPOINT_NAME, Task, fit
+from roomshape.training.labelled import Labelled, open_labelled
+from roomshape.training.loop import CHECKPOINT_NAME, fit
+from roomshape.training.models import load_model, load_weights, save_weights
 from roomshape.training.progress import say
 from roomshape.training.recipe import Recipe, Stage
 from roomshape.training.settings import Machine
+from roomshape.training.sources import ONNX_NAME, WEIGHTS_NAME
+from roomshape.training.tasks import loss_for, task_for
+
+SETTINGS_NAME = "settings.json"
 
 
-def _task(model: Model, stage: Stage, cache: Path) -> Task:
-    from roomshape.training.default_loss import default_loss
-    from roomshape.training.rendered import RenderedData
-
-    batches = RenderedData.model_validate(stage.rendered).batches(model.network, cache, stage.batch_size)
-    return Task(batches, default_loss)
-
-
-def _claim(folder: Path, recipe: Recipe, stage: Stage, start: str | None) -> None:
-    """Refuse to resume a stage that was begun with other settings."""
-    settings = {"from": start, **recipe.model_dump(mode="json", exclude={"stages"})}
+def _claim(folder: Path, recipe: Recipe, stage: Stage, start: str | None, labelled: Labelled) -> None:
+    """Refuse to resume a stage that was begun with other settings or labels."""
+    settings = {
+        "from": start,
+        "labels": labelled.digest,
+        **recipe.model_dump(mode="json", exclude={"stages"}),
+    }
     settings |= stage.model_dump(mode="json", exclude=set(Machine.model_fields))
-    record = folder / "settings.json"
-    if record.exists() and (folder / CHECKPOINT_NAME).exists():
+    record = folder / SETTINGS_NAME
+    if record.exists() and _saved_in(folder):
         before = json.loads(record.read_bytes())
         if changed := [key for key in before if before[key] != settings.get(key)]:
             raise RoomshapeError(f"{folder} was trained with other {', '.join(changed)}: choose another -o")
     write_atomically(record, json.dumps(settings, indent=1))
 
 
-def run_recipe(recipe: Recipe, run: Path, start: str | None = None, cache: Path | None = None) -> Path | None:
-    """Train, and return the ONNX file; None in all processes but the first."""
+def _saved_in(folder: Path) -> Path | None:
+    return next((folder / name for name in (WEIGHTS_NAME, CHECKPOINT_NAME) if (folder / name).exists()), None)
+
+
+def run_recipe(
+    recipe: Recipe,
+    run: Path,
+    start: str | None = None,
+    folders: Mapping[str, Path] = {},
+    cache: Path | None = None,
+) -> bool:
+    """Train into `run`, from a pretrained backbone or the model `start`. True in the first process."""
     torch.manual_seed(recipe.seed)
     model = build(recipe.preset, recipe.network)
+    data = [open_labelled(stage, folders, model.info.layout_types) for stage in recipe.stages]
     if start is not None:
-        model.network.load_state_dict(models.load_model(start).network.state_dict())
-    elif not (run / recipe.stages[0].name / CHECKPOINT_NAME).exists():
+        load_weights(model, load_model(start).network.state_dict(), start)
+    elif not _saved_in(run / recipe.stages[0].name):
         model.network.backbone.load_pretrained()
+    return run_stages(recipe, model, data, run, start, cache)
+
+
+def run_stages(
+    recipe: Recipe,
+    model: Model,
+    data: Sequence[Labelled],
+    run: Path,
+    start: str | None,
+    cache: Path | None = None,
+) -> bool:
+    if any((run / name).exists() for name in (ONNX_NAME, WEIGHTS_NAME)) and not _saved_in(
+        run / recipe.stages[0].name
+    ):
+        raise RoomshapeError(f"{run} already holds another model: choose another -o")
+    for stage, labelled in zip(recipe.stages, data, strict=True):
+        _claim(run / stage.name, recipe, stage, start, labelled)
     first = True
-    for number, stage in enumerate(recipe.stages):
+    for number, (stage, labelled) in enumerate(zip(recipe.stages, data, strict=True)):
         folder = run / stage.name
-        _claim(folder, recipe, stage, start)
-        weights, checkpoint = folder / models.WEIGHTS_NAME, folder / CHECKPOINT_NAME
-        if weights.exists() or checkpoint.exists():
-            saved = models.load_model(str(weights if weights.exists() else checkpoint))
-            model.network.load_state_dict(saved.network.state_dict())
-        if weights.exists():
+        loss = loss_for(model, stage.keep_unlabelled)
+        if saved := _saved_in(folder):
+            load_weights(model, load_model(saved).network.state_dict(), str(saved))
+        if saved == folder / WEIGHTS_NAME:
             say(f"{stage.name}: already done")
             continue
         model.network.backbone.freeze(stage.frozen_layers)
-        first = fit(model, _task(model, stage, cache or run / "cache"), stage, folder, recipe.seed + number)
-        if first:
-            models.save_weights(model, weights)
-    if not first:
-        return None
+        features = folder / "features"
+        task = task_for(model, stage, loss, labelled, cache or run / "cache", features)
+        if first := fit(model, task, stage, folder, recipe.seed + number):
+            save_weights(model, folder / WEIGHTS_NAME)
+            shutil.rmtree(features, ignore_errors=True)
+    if first:
+        _publish(model, run)
+    return first
+
+
+def _publish(model: Model, run: Path) -> None:
     from roomshape.training.onnx_export import export_onnx
 
-    export_onnx(model, run / models.ONNX_NAME)
-    return run / models.ONNX_NAME
+    save_weights(model, run / WEIGHTS_NAME)
+    say("Exporting to ONNX")
+    export_onnx(model, run / ONNX_NAME)
