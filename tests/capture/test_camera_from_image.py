@@ -178,6 +178,13 @@ def test_crop_is_not_held_to_the_focal_length_of_the_whole_frame(photo, encode):
     assert_view(open_capture(encode(photo[50:-50], exif=tags)).view, replace(PHOTO, height=200), 1)
 
 
+def test_shifted_frame_keeps_its_horizon(shoot):
+    tall = View(400, 400, "perspective", 80)
+    view = open_capture(shoot(tall)[100:]).view
+    (_, horizon_px), _ = view.project(np.array([0.0, 1, 0]))
+    assert (horizon_px, view.hfov_deg) == (pytest.approx(99.5, abs=1.5), pytest.approx(80, abs=1))
+
+
 def test_framed_photo_is_not_a_panorama(shoot):
     framed = shoot(View(480, 240, "perspective", 90, -10, 2))
     framed[:6] = framed[-6:] = framed[:, :6] = framed[:, -6:] = 255

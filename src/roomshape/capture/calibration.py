@@ -17,6 +17,7 @@ LONG_FOCAL = 4.0
 # Pitch (rad), roll (rad) and ln(focal length / diagonal) of photos of rooms at large.
 USUAL_MEAN, USUAL_STD = np.array([-0.1, 0.0, np.log(0.6)]), np.array([0.25, 0.06, 0.3])
 GIVEN_STD, CROPPED_STD = 1e-3, 0.1
+LOG_ODDS_OF_SHIFT, SHIFT_STD_RAD = -2.0, 0.12
 SENSOR_ASPECTS = 4 / 3, 3 / 2
 
 
@@ -49,7 +50,14 @@ def photo_segments(picture: Picture) -> Segments:
 
 
 def photo_peaks(segments: Segments, mean: Floats, std: Floats) -> Peaks:
-    return fit_peaks(_aim(segments), segments, mean, std, GUESSES, CLIMBS)
+    """The camera may be pitched, or level with the frame moved up or down.
+
+    The second comes of a shift lens, a crop or straightened verticals, and is common in pictures of homes.
+    It is reported as the pitch that puts the horizon in the same place, on which distances depend most.
+    """
+    pitched = fit_peaks(_aim(segments, shifted=False), segments, mean, std, GUESSES, CLIMBS)
+    shifted = fit_peaks(_aim(segments, shifted=True), segments, mean, std, GUESSES // 2, CLIMBS // 2)
+    return pitched.joined(shifted, LOG_ODDS_OF_SHIFT - 0.5 * (shifted.params[:, 0] / SHIFT_STD_RAD) ** 2)
 
 
 def _prior(judgement: Judgement | None) -> tuple[Floats, Floats]:
@@ -58,12 +66,14 @@ def _prior(judgement: Judgement | None) -> tuple[Floats, Floats]:
     return judgement.camera_mean.copy(), np.hypot(judgement.camera_std, [0.05, 0.02, 0.1])
 
 
-def _aim(segments: Segments) -> Aim:
+def _aim(segments: Segments, shifted: bool) -> Aim:
     along, pole = segments.bearings()
 
     def aim(params: Floats) -> Floats:
         pitch_rad, roll_rad, log_focal, yaw_rad = params.T
-        vanishing = room_axes(pitch_rad, roll_rad, yaw_rad)
+        vanishing = room_axes(0 * pitch_rad if shifted else pitch_rad, roll_rad, yaw_rad)
+        if shifted:
+            vanishing[..., 2] -= np.tan(pitch_rad)[:, None] * vanishing[..., 1]
         vanishing[..., 1] *= (LONG_FOCAL * np.exp(-np.clip(log_focal, -3, 3)))[:, None]
         return aiming_errors(vanishing, along, pole)
 

@@ -5,7 +5,7 @@ The posterior has many peaks: the best of many guesses are climbed, and each pea
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -50,6 +50,14 @@ class Peaks:
     @property
     def support(self) -> float:
         return float(self.log_mass[0])
+
+    def joined(self, other: "Peaks", log_odds: Floats) -> "Peaks":
+        """With the peaks of a rival model, which has these prior odds."""
+        log_mass = np.append(self.log_mass, other.log_mass + log_odds)
+        order = np.argsort(-log_mass)
+        parts = zip(astuple(self)[:-1], astuple(other)[:-1], strict=True)
+        params, yaws_rad, variances = (np.concatenate(pair)[order] for pair in parts)
+        return Peaks(params, yaws_rad, variances, log_mass[order])
 
 
 @dataclass(frozen=True)
