@@ -132,11 +132,11 @@ def _fit_camera(width: int, height: int, points_px: Floats, ceiling: Ints, floor
         rays = view_of(angles_deg).rays(points_px)
         # A level line's heading is that of the plane through it and the camera.
         above, below = (azimuths_of(np.cross(rays[n[:-1]], rays[n[1:]])) for n in (ceiling, floor))
-        errors_rad = [
+        errors_rad: list[Floats] = [
             np.diff(azimuths_of(rays[edges]), axis=1).ravel(),
             np.cos(np.diff(above)) / 3,
             np.cos(np.diff(below)) / 3,
-            np.sin(above - below) / 3 if len(above) == len(below) else [],
+            np.sin(above - below) / 3 if len(above) == len(below) else np.empty(0),
             np.minimum(rays[ceiling, 2] - 0.05, 0),
             np.maximum(rays[floor, 2] + 0.05, 0),
         ]

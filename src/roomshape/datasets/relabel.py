@@ -43,7 +43,8 @@ def propose(room: Room, count: int = MAX_PROPOSALS) -> list[Proposal]:
     if not (layout.complete and polygons.holds_camera(corners) and occluding_corners(corners).any()):
         return []
     whole = shapely.Polygon(corners)
-    proposals, shapes = [Proposal(layout.corners, (), 0.0)], []
+    proposals = [Proposal(layout.corners, (), 0.0)]
+    shapes: list[shapely.Polygon] = []
     for score, cuts in _combinations(find_cuts(corners)[:MAX_CUTS]):
         if len(proposals) >= count:
             break

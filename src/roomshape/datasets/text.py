@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from importlib.resources.abc import Traversable
 from typing import Any
 
@@ -13,6 +14,7 @@ from roomshape.room import MAX_FILE_BYTES
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # A spreadsheet's error value is no comment.
 _PLAIN = str.maketrans({"−": "-", '"': " ", "'": " ", "(": " ", ")": " ", "[": " ", "]": " ", "\x1a": " "})
 
 
@@ -37,7 +39,9 @@ def read_lines(path: Traversable) -> list[tuple[int, str]]:
     if "\0" in text:
         raise RoomshapeError(f"{path.name} is not UTF-8 text; save it as UTF-8")
     lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1)]
-    return [(number, line) for number, line in lines if line.strip(',;|\t"\x1a ') and line[0] != "#"]
+    return [
+        (number, line) for number, line in lines if line.strip(',;|\t"\x1a ') and not _COMMENT.match(line)
+    ]
 
 
 def read_names(path: Traversable) -> list[str]:
@@ -51,17 +55,23 @@ def name_key(name: str) -> str:
     return re.sub(r'[\s,;|"]+', "_", name.replace("\\", "/"))
 
 
+def _is_heading(fields: list[str]) -> bool:
+    """Words such as "x y" or "Room 12", and not a point with one spoilt number, such as "n/a 0.7"."""
+    numbers = [field for field in fields if _NUMBER.fullmatch(field)]
+    return not numbers or (re.match(r"[^\W\d]", fields[0]) is not None and all(map(str.isdigit, numbers)))
+
+
 def read_pairs(path: Traversable) -> Floats:
     """Two numbers a line, as [n, 2]. Titles and a header may come first."""
     rows: list[list[str]] = []
     for number, line in read_lines(path):
-        plain = line.partition("#")[0].translate(_PLAIN).strip()
+        plain = unicodedata.normalize("NFKC", _COMMENT.sub("", line)).translate(_PLAIN).strip()
         fields = [field for part in re.split(r"[\s;|]+", plain) if (field := part.strip(","))]
         if len(fields) == 1:
-            fields = fields[0].split(",")
+            fields = re.split(",+", fields[0])
         if len(fields) == 2 and all(map(_NUMBER.fullmatch, fields)):
             rows.append(fields)
-        elif rows or not re.match(r"\W*(?!nan\b|inf\b)[^\W\d]", plain, re.IGNORECASE):
+        elif rows or not _is_heading(fields):
             raise RoomshapeError(f"{path.name}, line {number}: expected two numbers, found {line[:40]!r}")
     if not rows:
         raise RoomshapeError(f"{path.name} holds no points")

@@ -49,7 +49,7 @@ def corner_error(guess: Floats, truth: Floats) -> float:
 
 
 def _rises_m(room: Room) -> Floats:
-    return np.array([0, room.ceiling_height_m or np.inf]) - room.camera.height_m
+    return np.asarray(np.subtract([0, room.ceiling_height_m or np.inf], room.camera.height_m))
 
 
 def regions(room: Room, layout: str) -> Ints:

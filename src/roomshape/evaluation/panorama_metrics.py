@@ -43,7 +43,7 @@ def panorama_metrics(prediction: Room, predicted: str, label: Room, labelled: st
 def boundary_rows(prism: Prism) -> Floats:
     """Whole rows [2, 1024] of the ceiling and floor boundaries. Where no wall is hit, the horizon's."""
     depth, _ = cast(prism.corners, METRIC_GRID.azimuths_rad)
-    return METRIC_GRID.row_at(elevation_of(depth, [[prism.ratio], [-1]])).round()
+    return METRIC_GRID.row_at(elevation_of(depth, [[prism.ratio], [-1.0]])).round()
 
 
 def pixel_error(guess: Prism, truth: Prism) -> float:

@@ -11,7 +11,7 @@ from roomshape.evaluation.photo_metrics import photo_metrics
 from roomshape.room import ASSUMED_CAMERA_HEIGHT_M, Room
 
 ORACLE = "oracle"
-TRUE_SCALE_SOURCES = ("given", "ceiling", "wall")
+TRUE_SCALE_SOURCES = ("given", "ceiling", "wall", "rendered")
 WORST_ANGLE_DEG = 180.0
 Metrics = dict[str, float]
 
