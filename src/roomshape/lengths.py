@@ -85,7 +85,9 @@ def _number(digits: str, unit_m: float) -> float:
 
 def rounding_step_m(tolerance_m: float, units: Units = "metric") -> float:
     """The step to which a length with this tolerance is worth showing."""
-    # Never coarser than this: a room's proportions are known better than its scale.
+    # Whole metres only far past the usual rule: a room's proportions are known better than its scale.
+    if units == "metric" and tolerance_m >= 2.5:
+        return 1.0
     steps_m = (0.01, 0.1) if units == "metric" else (INCH_M, 3 * INCH_M, 6 * INCH_M)
     return max((step for step in steps_m if 0.95 * step <= tolerance_m), default=steps_m[0])
 
@@ -127,7 +129,8 @@ def _format_power(value_si: float, power: int, units: Units, tolerance: float | 
     if not tolerance or not value:
         return f"{value:.{places}f} {unit}"
     spread = max(value * power * tolerance, 10**-places)
-    places = -math.floor(math.log10(spread / 0.95))
+    # Down to the tolerance's first digit, but two digits of the value at least.
+    places = min(places, -math.floor(min(math.log10(spread / 0.95), math.log10(value) - 1)))
     shown = (f"{round(number, places):.{max(places, 0)}f}" for number in (value, spread))
     return f"{' ± '.join(shown)} {unit}"
 

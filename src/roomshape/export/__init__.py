@@ -121,7 +121,7 @@ def render_files(room: "Room", stem_path: Path, name: str, **options: Any) -> di
 def render_folder(
     rooms: Iterable[tuple[str, "Room"]], name: str, *, layout: str | None = None, units: Units = "metric"
 ) -> bytes:
-    """One `csv` with a row, or one `pdf` with a page, for each (name, room). Rooms are taken one at a time."""
+    """One `csv` with a row, or one `pdf` with a page, for each (name, room). Rooms are read in one pass."""
     if name not in ("csv", "pdf"):
         raise RoomshapeError(f"only csv and pdf hold several rooms, not {name}")
     subjects = (_subject(room, layout=layout, units=units, title=title) for title, room in rooms)

@@ -42,7 +42,7 @@ def _row(subject: Subject) -> dict[str, object]:
     for kind in ("door", "window", "opening"):
         row[f"{kind}s"] = len({cut.tag for wall in subject.walls for cut in wall.cuts if cut.kind == kind})
     return row | {
-        "length_tolerance_percent": round(100 * subject.tolerance),
+        "length_tolerance_percent": f"{100 * subject.tolerance:.2g}",
         "scale_from": _text(describe_scale(camera.height_m, camera.height_source, subject.units)),
         "confidence": f"{room.confidence:.2f}",
     }

@@ -10,21 +10,21 @@ from ezdxf import units, zoom
 from ezdxf.document import Drawing
 from ezdxf.enums import TextEntityAlignment
 from ezdxf.filemanagement import new
+from ezdxf.layouts.layout import Modelspace
 
 from roomshape.export.drawing import CAP_HEIGHT
 from roomshape.export.plan import symbols
 from roomshape.export.plan.annotation import (
     BUBBLE_MM,
     CAMERA_MM,
-    FIRST_ROW_MM,
-    MAX_WALLS,
     TEXT_MM,
     Annotation,
+    Dimension,
 )
 from roomshape.export.plan.parts import Parts
 from roomshape.export.plan.sheet import Sheet
 from roomshape.export.subject import Subject
-from roomshape.export.walls import THICKNESS_M, rings_of
+from roomshape.export.walls import rings_of
 from roomshape.geometry.sphere import Floats
 
 # Colour index, line weight in 1/100 mm, line type.
@@ -75,23 +75,9 @@ def encode(subject: Subject) -> bytes:
     draw([symbols.camera_arrow(CAMERA_MM * sheet.mm)], "CAMERA")
 
     annotation = Annotation(subject, sheet, parts.ink)
-    placed = {each.wall.index: each for each in annotation.dimensions}
-    for wall in subject.walls if len(subject.walls) <= MAX_WALLS else [each.wall for each in placed.values()]:
-        out_m = (
-            placed[wall.index].out_m if wall.index in placed else THICKNESS_M + FIRST_ROW_MM * sheet.mm / 2
-        )
-        # Metric figures are left for CAD to measure, so that they follow an edit.
-        figure = "<>" if subject.units == "metric" else subject.dimension(wall.length_m)
-        upright = wall.along if wall.along[0] > 0 else -wall.along
-        space.add_linear_dim(
-            base=wall.at(0, out_m).tolist(),
-            p1=wall.at(0).tolist(),
-            p2=wall.at(wall.length_m).tolist(),
-            angle=_angle_deg(upright),
-            text=figure,
-            dimstyle=STYLE,
-            dxfattribs={"layer": "DIMENSIONS"},
-        ).render()
+    dimensions = sorted(annotation.dimensions, key=lambda each: each.wall.index)
+    for dimension in dimensions:
+        _dimension(space, dimension, subject)
     for label in annotation.labels:
         if label.kind == "number":
             space.add_circle(label.centre_m.tolist(), BUBBLE_MM * sheet.mm, dxfattribs={"layer": "NOTES"})
@@ -99,9 +85,7 @@ def encode(subject: Subject) -> bytes:
             placing = {"align": TextEntityAlignment.MIDDLE_CENTER, "angle_deg": _angle_deg(label.direction)}
             write(label.text, label.centre_m, TEXT_MM[label.kind], **placing)
 
-    all_m = np.vstack(
-        [corners_m, *(each.corners for each in others), *(each.line_m for each in placed.values())]
-    )
+    all_m = np.vstack([corners_m, *(each.corners for each in others), *(each.line_m for each in dimensions)])
     low_m, high_m = all_m.min(axis=0) - 12 * sheet.mm, all_m.max(axis=0) + 12 * sheet.mm
     notes = [subject.title, subject.scale_note] + ["Only part of the room is in view."] * (
         not subject.layout.complete
@@ -110,6 +94,23 @@ def encode(subject: Subject) -> bytes:
         write(note, low_m - [0, 5 * row * sheet.mm], 3.0)
     zoom.window(space, (low_m - 15 * sheet.mm).tolist(), high_m.tolist())
     return _repeatable(document)
+
+
+def _dimension(space: Modelspace, dimension: Dimension, subject: Subject) -> None:
+    wall, label = dimension.wall, dimension.label
+    first_m, second_m = sorted((wall.at(0), wall.at(wall.length_m)), key=lambda end: end @ label.direction)
+    entity = space.add_linear_dim(
+        base=dimension.line_m[0].tolist(),
+        p1=first_m.tolist(),
+        p2=second_m.tolist(),
+        angle=_angle_deg(label.direction),
+        # Metric figures are left for CAD to measure, so that they follow an edit.
+        text="<>" if subject.units == "metric" else label.text,
+        dimstyle=STYLE,
+        dxfattribs={"layer": "DIMENSIONS"},
+    )
+    entity.set_location(label.centre_m.tolist(), leader=False, relative=False)
+    entity.render()
 
 
 def _angle_deg(direction: Floats) -> float:
@@ -131,7 +132,7 @@ def _document(mm: float, subject: Subject) -> Drawing:
         "dimexo": 1,
         "dimgap": 1,
     }
-    places = 2 if subject.step_m < 0.1 else 1
+    places = -round(np.log10(subject.step_m))
     document.dimstyles.new(
         STYLE,
         {name: size_mm * mm for name, size_mm in sizes_mm.items()}
@@ -149,7 +150,7 @@ def _document(mm: float, subject: Subject) -> Drawing:
 
 
 def _repeatable(document: Drawing) -> bytes:
-    """The file without the clock times and random ids that ezdxf stamps, so that a rerun gives equal bytes."""
+    """The file without the clock times and random ids that ezdxf stamps, so that reruns agree."""
     stream = io.StringIO()
     document.write(stream)
     text = re.sub(r"(?m)^(\$TDU?(?:CREATE|UPDATE)\n *40\n).*", r"\g<1>2451545.0", stream.getvalue())

@@ -66,7 +66,7 @@ class _Model:
     """A project with one storey. Ids follow from the room, so that a rerun gives the same file."""
 
     def __init__(self, subject: Subject) -> None:
-        self.file = ifcopenshell.file(schema="IFC4")
+        self.file: Any = ifcopenshell.file(schema="IFC4")
         self.new: Any = self.file.create_entity
         identity = f"{subject.title} {subject.layout.corners_m} {subject.wall_height_m}"
         self._seed = uuid.UUID(bytes=hashlib.sha256(identity.encode()).digest()[:16])

@@ -26,7 +26,7 @@ def encode(subject: Subject) -> bytes:
 
 
 def draw_overlay(room: Room, rgb: Pixels, *, layout: str | None = None, labels: bool = True) -> Pixels:
-    """A copy of `rgb`, the room's image at any size, with boundaries, corners, doors, windows and openings."""
+    """A copy of `rgb`, the room's image at any size, with the room drawn on it."""
     return _draw(Subject.of(room, layout=layout), rgb, labels)
 
 
@@ -69,7 +69,7 @@ class _Pen:
         y = round(middle_px + height / 2)
         cv2.rectangle(self.rgb, (x - pad, y - height - pad // 2), (x + width + pad, y + pad), INK, cv2.FILLED)
         cv2.putText(self.rgb, text, (x, y), FONT, size, colour, weight, cv2.LINE_AA)
-        return x + width + 2 * pad
+        return float(x + width + 2 * pad)
 
 
 def _draw(subject: Subject, rgb: Pixels, labels: bool) -> Pixels:
@@ -123,8 +123,8 @@ def _corners_m(subject: Subject) -> list[Floats]:
 def _number(pen: _Pen, wall: WallRun, height_m: float) -> None:
     """The wall's number on the plan, in the middle of what is in view of it."""
     for share in (0.5, 0.25, 0.75, 0.05, 0.95):
-        ends_m = (np.append(wall.at(along_m), share * height_m) for along_m in (0, wall.length_m))
-        xy_px, kept = pen.project(np.linspace(*ends_m, 33)[1:-1])
+        start_m, end_m = (np.append(wall.at(along_m), share * height_m) for along_m in (0, wall.length_m))
+        xy_px, kept = pen.project(np.linspace(start_m, end_m, 33)[1:-1])
         in_view_px = (xy_px[kept] + 0.5) * pen.zoom
         if len(in_view_px) and np.ptp(in_view_px[:, 0]) > 16 * pen.unit_px:
             x, y = in_view_px[len(in_view_px) // 2]

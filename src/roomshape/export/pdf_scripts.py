@@ -5,6 +5,7 @@ Thai, Devanagari, Georgian) or else from an installed font. Chinese, Japanese an
 font holds are left to the standard fonts that PDF readers supply.
 """
 
+import re
 import unicodedata
 from functools import cache, lru_cache
 from itertools import groupby
@@ -20,6 +21,7 @@ from reportlab.pdfgen.canvas import FILL_NON_ZERO, Canvas
 FONT_FOLDERS = ("/usr/share/fonts", "/System/Library/Fonts", "C:/Windows/Fonts")
 # Each with a character set that it covers.
 READER_FONTS = {"STSong-Light": "gbk", "HeiseiKakuGo-W5": "shift_jis", "HYGothic-Medium": "euc_kr"}
+DIRECTIONS = {"L": "L", "R": "R", "AL": "R", "EN": "0", "AN": "0", "CS": ",", "ES": ",", "NSM": "'"}
 
 
 def draw_any_script(canvas: Canvas, text: str, size: float) -> None:
@@ -45,19 +47,28 @@ def draw_any_script(canvas: Canvas, text: str, size: float) -> None:
 
 
 def _runs(text: str) -> list[tuple[Any, str]]:
-    """Stretches of one font, direction and script, from left to right."""
-    keys: list[tuple[Any, bool, str]] = []
+    """Stretches of one font and direction, from left to right."""
+    kinds = "".join(DIRECTIONS.get(unicodedata.bidirectional(character), " ") for character in text)
+    runs = []
+    # A right-to-left phrase takes in the numbers that follow it, but each number still reads to the right.
+    for phrase in re.finditer(r"R(?:[^L]*[R0])?'*|[^R]+", kinds):
+        words = re.finditer(r"0+(?:,0+)*|[^0]+", phrase[0])
+        parts = [part for word in words for part in _by_font(text[phrase.start() :][slice(*word.span())])]
+        runs += parts[::-1] if phrase[0][0] == "R" else parts
+    return runs
+
+
+def _by_font(text: str) -> list[tuple[Any, str]]:
+    """Split where the font or the script changes, as HarfBuzz shapes one script at a time."""
+    keys: list[tuple[Any, str]] = []
     for character in text:
-        kind = unicodedata.bidirectional(character)
-        follows = bool(keys) and kind not in ("L", "R", "AL", "EN", "AN")
-        font = keys[-1][0] if keys and kind == "BN" else _font_for(character)
-        script = unicodedata.name(character, "?").split()[0]
-        keys.append((font, *keys[-1][1:]) if follows else (font, kind in ("R", "AL"), script))
-    runs = [
-        (key[0], "".join(character for _, character in group))
-        for key, group in groupby(zip(keys, text, strict=True), lambda pair: pair[0])
-    ]
-    return runs[::-1] if keys[0][1] else runs
+        category = unicodedata.category(character)
+        script = (
+            unicodedata.name(character, "?").split()[0] if category[0] == "L" or not keys else keys[-1][1]
+        )
+        keys.append(keys[-1] if keys and category == "Cf" else (_font_for(character), script))
+    groups = groupby(zip(keys, text, strict=True), lambda pair: pair[0])
+    return [(font, "".join(character for _, character in group)) for (font, _), group in groups]
 
 
 @lru_cache(4096)

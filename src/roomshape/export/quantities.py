@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomshape.export.subject import Subject
 
@@ -29,7 +30,7 @@ def quantities(subject: Subject) -> Quantities:
     cut_m2 = {"opening": 0.0, "door": 0.0, "window": 0.0}
     for wall in subject.walls:
         # Holes may overlap, as a window in a door does; each part of the wall is taken off once.
-        left: shapely.Geometry = shapely.box(0, 0, wall.length_m, height_m)
+        left: BaseGeometry = shapely.box(0, 0, wall.length_m, height_m)
         for cut in wall.cuts:
             before_m2 = left.area
             left = left.difference(shapely.box(cut.from_m, cut.bottom_m, cut.to_m, min(cut.top_m, 1e6)))

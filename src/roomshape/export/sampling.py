@@ -24,7 +24,9 @@ def sample(field: Field, width: int, height: int, step: int) -> Iterator[tuple[s
         nodes = nodes.astype(np.uint16)
         size = len(across) * step, len(down) * step
         regions = cv2.resize(nodes, size, interpolation=cv2.INTER_NEAREST_EXACT)
-        values = [cv2.resize(value.astype(np.float32), size) for value in node_values]
+        values: list[Floats] = [
+            np.asarray(cv2.resize(value.astype(np.float32), size)) for value in node_values
+        ]
 
         edges = cv2.morphologyEx(nodes, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         block_rows, block_columns = np.nonzero(edges)

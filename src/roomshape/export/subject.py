@@ -70,7 +70,7 @@ class Subject:
     @property
     def scale_note(self) -> str:
         source = describe_scale(self.room.camera.height_m, self.room.camera.height_source, self.units)
-        return plain_text(f"Scale from {source}. Lengths ±{self.tolerance:.0%}.")
+        return plain_text(f"Scale from {source}. Lengths ±{100 * self.tolerance:.2g}%.")
 
     @cached_property
     def step_m(self) -> float:

@@ -8,7 +8,7 @@ from roomshape.export.subject import Subject
 from roomshape.geometry.sphere import Pixels
 
 WORKING_SIDE_PX = 1024
-# The network's outline is right to about one of its cells. This is the share of the image searched to each side.
+# The network's outline is right to about one of its cells. Search this share of the image to each side.
 REACH = {"equirectangular": 1 / 200, "perspective": 1 / 70}
 BARE, FURNITURE = 1, 2
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomshape.geometry import polygons
 from roomshape.geometry.sphere import Floats
@@ -56,7 +57,7 @@ class WallRun:
         return np.array([self.along[1], -self.along[0]])
 
     def at(self, along_m: float, out_m: float = 0.0) -> Floats:
-        return self.start_m + along_m * self.along + out_m * self.outward
+        return np.asarray(self.start_m + along_m * self.along + out_m * self.outward)
 
     def strip(self, from_m: float, to_m: float, inner_m: float, outer_m: float) -> Floats:
         """The counter-clockwise corners of a rectangle beside the edge."""
@@ -106,7 +107,7 @@ def _attach(runs: list[WallRun], kind: CutKind, tag: str, span: Opening | Fixtur
 
 def footprints(
     layout: Layout, runs: list[WallRun], thickness_m: float = THICKNESS_M
-) -> dict[int, shapely.Geometry]:
+) -> dict[int, BaseGeometry]:
     """Each solid wall's plan shape by its index, uncut: outside the outline, and overlapping no other."""
     floor = shapely.Polygon(layout.corners_m)
     solid = [run for run in runs if run.solid]
@@ -129,7 +130,7 @@ def footprints(
     return result
 
 
-def masonry(layout: Layout, runs: list[WallRun], thickness_m: float = THICKNESS_M) -> shapely.Geometry:
+def masonry(layout: Layout, runs: list[WallRun], thickness_m: float = THICKNESS_M) -> BaseGeometry:
     """All the walls in plan, with gaps at doors, windows and openings."""
     bodies = shapely.buffer(list(footprints(layout, runs, thickness_m).values()), 2e-5, join_style="mitre")
     gaps = [
@@ -141,12 +142,12 @@ def masonry(layout: Layout, runs: list[WallRun], thickness_m: float = THICKNESS_
     return without_slivers(shapely.union_all(bodies).difference(shapely.union_all(gaps)))
 
 
-def without_slivers(shape: shapely.Geometry) -> shapely.Geometry:
+def without_slivers(shape: BaseGeometry) -> BaseGeometry:
     """Drop the hairlines that rounding leaves where two edges should coincide."""
     opened = shape.buffer(-1e-4, join_style="mitre").buffer(1e-4, join_style="mitre", mitre_limit=50)
     return opened.simplify(1e-5)
 
 
-def rings_of(shape: shapely.Geometry) -> list[Floats]:
+def rings_of(shape: BaseGeometry) -> list[Floats]:
     """Every outline and hole of a shape, first point not repeated."""
     return [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.get_parts(shape))]

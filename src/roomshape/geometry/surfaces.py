@@ -31,7 +31,7 @@ class Surfaces:
         self._x, self._y = (vectors[:, ::-1] * [1, -1]).T / np.where(np.abs(offsets) > 1e-12, offsets, 1e-12)
 
     def trace(self, rays: Floats) -> tuple[Ints, Floats]:
-        """For vectors [..., 3]: the edge's index, FLOOR, CEILING or NOTHING, and 1 / the multiple that meets it."""
+        """For vectors [..., 3]: an edge's index, FLOOR, CEILING or NOTHING; and 1 / distance, in vectors."""
         sector = np.searchsorted(self._breaks_rad, polygons.azimuths_of(rays))
         wall = rays[..., 0] * self._x[sector] + rays[..., 1] * self._y[sector]
         floor = rays[..., 2] / self.floor_m

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomshape.export.drawing import text_width_mm
 from roomshape.export.plan.sheet import Sheet
@@ -18,8 +19,8 @@ LabelKind = Literal["dimension", "number", "tag", "area"]
 TEXT_MM: dict[LabelKind, float] = {"dimension": 3.0, "number": 2.3, "tag": 2.3, "area": 4.0}
 BUBBLE_MM, CAMERA_MM = 2.0, 1.5
 FIRST_ROW_MM, ROW_MM, OVERSHOOT_MM = 10.0, 5.5, 1.0
-# An outline of raw curves has hundreds of edges, too short to letter.
-MAX_WALLS, MIN_WALL_MM = 64, 1.2
+# An outline of raw curves has hundreds of edges, of which only the long ones are lettered.
+MAX_WALLS, LONG_WALL_MM = 64, 8.0
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Dimension:
 class Annotation:
     """The lettering of one plan, in the plan frame. `ink` is what is drawn already."""
 
-    def __init__(self, subject: Subject, sheet: Sheet, ink: list[shapely.Geometry]) -> None:
+    def __init__(self, subject: Subject, sheet: Sheet, ink: list[BaseGeometry]) -> None:
         self.dimensions: list[Dimension] = []
         self.labels: list[Label] = []
         self._subject, self._sheet, self._mm = subject, sheet, sheet.mm
@@ -55,12 +56,13 @@ class Annotation:
         self._window = sheet.window
         camera = shapely.Point(0, 0).buffer(2.4 * CAMERA_MM * sheet.mm, quad_segs=3)
         self._ink = [*ink, self._floor.exterior, camera]
-        self._texts: list[shapely.Geometry] = [camera]
-        self._dimension_lines: list[shapely.Geometry] = []
+        self._texts: list[BaseGeometry] = [camera]
+        self._dimension_lines: list[BaseGeometry] = []
         shapely.prepare([self._floor, self._core, self._body, self._window, *ink])
 
-        by_length = sorted(subject.walls, key=lambda wall: -wall.length_m)[:MAX_WALLS]
-        walls = [wall for wall in by_length if wall.length_m >= MIN_WALL_MM * sheet.mm]
+        walls = sorted(subject.walls, key=lambda wall: -wall.length_m)
+        if len(walls) > MAX_WALLS:
+            walls = [wall for wall in walls[:MAX_WALLS] if wall.length_m >= LONG_WALL_MM * sheet.mm]
         # Short walls have the fewest places for their numbers, so they choose first.
         for wall in reversed(walls):
             self._number(wall)
@@ -77,9 +79,9 @@ class Annotation:
             half_mm = (BUBBLE_MM + 0.15, BUBBLE_MM + 0.15)
         x, y = label.direction
         corners_mm = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * half_mm @ [[x, y], [-y, x]]
-        return shapely.polygons(label.centre_m + corners_mm * self._mm)
+        return shapely.Polygon(label.centre_m + corners_mm * self._mm)
 
-    def _place(self, labels: Iterable[Label], avoid: Iterable[shapely.Geometry] = ()) -> Label | None:
+    def _place(self, labels: Iterable[Label], avoid: Iterable[BaseGeometry] = ()) -> Label | None:
         taken = np.array([*self._texts, *self._ink, *avoid])
         for label in labels:
             box = self._box(label)
@@ -139,21 +141,23 @@ class Annotation:
 
     def _dimension(self, wall: WallRun) -> None:
         mm, ends_m = self._mm, (0, wall.length_m)
+        if wall.length_m < mm:
+            return
         for out_m in self._rows_m(wall):
             side = np.sign(out_m)
             # Trimmed, so that neighbours in a chain may meet.
-            lane = shapely.polygons(wall.strip(0.4 * mm, wall.length_m - 0.4 * mm, out_m - mm, out_m + mm))
+            lane = shapely.Polygon(wall.strip(0.4 * mm, wall.length_m - 0.4 * mm, out_m - mm, out_m + mm))
             clear = not self._body.intersects(lane) if side > 0 else self._floor.covers(lane)
             others = self._texts + (self._dimension_lines if side > 0 else self._ink)
             if not clear or not self._window.covers(lane) or shapely.intersects(others, lane).any():
                 continue
             from_m, to_m = THICKNESS_M + mm if side > 0 else -mm, out_m + side * OVERSHOOT_MM * mm
             extensions_m = [np.array([wall.at(end_m, from_m), wall.at(end_m, to_m)]) for end_m in ends_m]
-            extensions = list(shapely.linestrings(extensions_m))
+            extensions = [shapely.LineString(line) for line in extensions_m]
             barred = np.array(self._texts + [self._core] * bool(side > 0))
             if any(shapely.intersects(barred, extension).any() for extension in extensions):
                 continue
-            label = self._place(self._figures(wall, out_m), extensions + [self._body] * bool(side > 0))
+            label = self._place(self._figures(wall, out_m), [*extensions, *[self._body] * bool(side > 0)])
             if label:
                 self.dimensions.append(Dimension(wall, out_m, label, extensions_m))
                 self._dimension_lines.append(lane)

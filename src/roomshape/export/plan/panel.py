@@ -11,7 +11,7 @@ from roomshape.export.plan.sheet import BORDER_MM, HEADER_MM, PANEL_MM, Sheet
 from roomshape.export.quantities import quantities
 from roomshape.export.subject import Subject, plain_text
 from roomshape.geometry.sphere import Floats
-from roomshape.lengths import FOOT_M, format_area, format_length, format_volume
+from roomshape.lengths import FOOT_M, Units, format_area, format_length, format_volume
 
 PAD_MM, LINE_MM, SIZE_MM = 4.0, 4.0, 2.6
 NOTE_MM, NOTE_LINE_MM, NOTE_CHARACTERS = 2.3, 3.1, 54
@@ -68,7 +68,7 @@ class _Column:
 
 
 def _shortened(rows: list[Row], most: int) -> list[Row]:
-    return rows if len(rows) <= most else [*rows[: most - 1], (f"and {len(rows) - most + 1} more", "")]
+    return rows if len(rows) <= most else [*rows[: most - 1], ("…", f"{len(rows) - most + 1} more")]
 
 
 def _summary(subject: Subject) -> list[Row]:
@@ -77,11 +77,12 @@ def _summary(subject: Subject) -> list[Row]:
     beyond_m2 = (
         extended.area_m2 if extended.area_m2 != amounts.floor_area_m2 and subject.layout.complete else None
     )
+    given = subject.room.camera.height_source == "ceiling"
     entries = (
         ("Floor area", amounts.floor_area_m2, format_area),
         ("Extended layout", beyond_m2, format_area),
         ("Perimeter", amounts.perimeter_m, format_length),
-        ("Ceiling height", amounts.ceiling_height_m, format_length),
+        ("Ceiling height", amounts.ceiling_height_m, _exactly if given else format_length),
         ("Wall area, net", amounts.net_wall_area_m2, format_area),
         ("Volume", amounts.volume_m3, format_volume),
     )
@@ -91,6 +92,10 @@ def _summary(subject: Subject) -> list[Row]:
     if not subject.layout.complete:
         rows.append(("Whole room", "not in view"))
     return rows
+
+
+def _exactly(length_m: float, units: Units, _tolerance: float) -> str:
+    return format_length(length_m, units)
 
 
 def _walls(subject: Subject) -> list[Row]:

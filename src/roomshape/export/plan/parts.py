@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomshape.export.plan import symbols
 from roomshape.export.subject import Subject
@@ -13,16 +14,16 @@ from roomshape.geometry.sphere import Floats
 
 @dataclass(frozen=True)
 class Parts:
-    walls: shapely.Geometry
+    walls: BaseGeometry
     cuts: dict[CutKind, list[Floats]]
     unseen: list[Floats]
     # What the extended layout adds to the one shown.
-    other_floor: shapely.Geometry
-    other_walls: shapely.Geometry
-    other_unseen: shapely.Geometry
+    other_floor: BaseGeometry
+    other_walls: BaseGeometry
+    other_unseen: BaseGeometry
 
     @property
-    def ink(self) -> list[shapely.Geometry]:
+    def ink(self) -> list[BaseGeometry]:
         """What lettering must keep clear of."""
         lines = [line for lines in self.cuts.values() for line in lines]
         return [self.walls, shapely.MultiLineString(lines)]
@@ -37,7 +38,7 @@ class Parts:
             for line in symbols.openings_within(room, subject.walls)
             if floor.contains(shapely.Point(line.mean(axis=0)))
         ]
-        others: list[shapely.Geometry] = [shapely.Polygon()] * 3
+        others: list[BaseGeometry] = [shapely.Polygon()] * 3
         extended = room.layouts.get("extended", layout)
         if extended.corners_m != layout.corners_m:
             body = floor.buffer(THICKNESS_M + 1e-3, join_style="mitre")

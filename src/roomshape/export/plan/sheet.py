@@ -12,8 +12,8 @@ from roomshape.geometry.sphere import Floats
 
 PAPER_MM = {"metric": (297.0, 210.0), "imperial": (279.4, 215.9)}  # A4 and Letter, landscape.
 SCALES = {
-    "metric": (10, 15, 20, 25, 30, 40, 50, 60, 75, 100, 125, 150, 200, 250, 300, 400, 500, 750, 1000),
-    "imperial": (12, 16, 24, 32, 48, 64, 96, 128, 192, 240, 384, 480, 720, 960),
+    "metric": (20, 25, 30, 40, 50, 60, 75, 100, 125, 150, 200, 250, 300, 400, 500, 750, 1000),
+    "imperial": (24, 32, 48, 64, 96, 128, 192, 240, 384, 480, 720, 960),
 }
 BORDER_MM, PANEL_MM, HEADER_MM = 8.0, 70.0, 13.0
 DIMENSIONS_MM = 17.0
@@ -41,7 +41,7 @@ class Sheet:
         return shapely.transform(area, lambda xy_mm: (xy_mm - self.camera_mm) * self.mm @ self.rotation.T)
 
     def to_page_mm(self, points_m: Floats) -> Floats:
-        return points_m @ self.rotation / self.mm + self.camera_mm
+        return np.asarray(points_m @ self.rotation / self.mm + self.camera_mm)
 
     def reading_direction(self, along: Floats) -> Floats:
         """`along` or its opposite, whichever text is read in from the bottom or the right of the page."""

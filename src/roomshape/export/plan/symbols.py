@@ -2,6 +2,7 @@
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomshape.export.walls import THICKNESS_M, Cut, CutKind, WallRun
 from roomshape.geometry.polygons import points_at
@@ -13,7 +14,7 @@ MAX_LEAF_M, LEAF_THICKNESS_M = 1.15, 0.035
 
 def cut_symbols(layout: Layout, walls: list[WallRun]) -> dict[CutKind, list[Floats]]:
     symbols: dict[CutKind, list[Floats]] = {"door": [], "window": [], "opening": []}
-    free: shapely.Geometry = shapely.Polygon(layout.corners_m).buffer(0.04)
+    free: BaseGeometry = shapely.Polygon(layout.corners_m).buffer(0.04)
     for wall in walls:
         for cut in wall.cuts:
             if cut.kind == "door":
@@ -40,7 +41,7 @@ def unseen_edges(layout: Layout) -> list[Floats]:
 
 
 def circle(centre: Floats, radius: float) -> Floats:
-    return centre + points_at(np.linspace(0, 2 * np.pi, 25), radius)
+    return np.asarray(centre + points_at(np.linspace(0, 2 * np.pi, 25), radius))
 
 
 def camera_arrow(radius: float) -> Floats:
@@ -52,8 +53,8 @@ def _box(wall: WallRun, from_m: float, to_m: float, inner_share: float, outer_sh
     return wall.strip(from_m, to_m, inner_share * THICKNESS_M, outer_share * THICKNESS_M)[[0, 1, 2, 3, 0]]
 
 
-def _door(wall: WallRun, cut: Cut, free: shapely.Geometry) -> tuple[list[Floats], shapely.Geometry]:
-    """The symbol and the floor it sweeps. An image does not show the swing, so it goes where there is room."""
+def _door(wall: WallRun, cut: Cut, free: BaseGeometry) -> tuple[list[Floats], BaseGeometry]:
+    """The symbol and the floor it sweeps. The swing is not measured, so it goes where there is room."""
     hinges = [(cut.from_m, 1), (cut.to_m, -1)]
     if cut.from_m > wall.length_m - cut.to_m:
         hinges.reverse()
