@@ -1,4 +1,6 @@
 import io
+import os
+import subprocess
 import sys
 
 import ezdxf
@@ -57,6 +59,15 @@ def test_dxf_passes_its_audit_and_has_a_true_dimension_on_each_wall(kind):
     assert all(entity.dxf.layer in document.layers for entity in document.modelspace())
     notes = " ".join(text.plain_text() for text in document.modelspace().query("TEXT"))
     assert "Scale from" in notes and ("m²" in notes) == layout.complete
+
+
+def test_dxf_is_the_same_from_any_process(tmp_path):
+    asymmetric_room().save(path := tmp_path / "a.json")
+    code = "import sys; from roomshape.room import Room; Room.load(sys.argv[1]).save(sys.argv[2])"
+    for seed in "14":
+        command = [sys.executable, "-c", code, path, tmp_path / f"{seed}.dxf"]
+        subprocess.run(command, env={**os.environ, "PYTHONHASHSEED": seed}, check=True)
+    assert (tmp_path / "1.dxf").read_bytes() == (tmp_path / "4.dxf").read_bytes()
 
 
 def test_names_stay_text():

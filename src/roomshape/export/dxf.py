@@ -151,6 +151,9 @@ def _document(mm: float, subject: Subject) -> Drawing:
 
 def _repeatable(document: Drawing) -> bytes:
     """The file without the clock times and random ids that ezdxf stamps, so that reruns agree."""
+    # ezdxf would list these in a set's order, which differs between processes.
+    for kind in sorted(document.entitydb.dxf_types_in_use()):
+        document.classes.add_class(kind)
     stream = io.StringIO()
     document.write(stream)
     text = re.sub(r"(?m)^(\$TDU?(?:CREATE|UPDATE)\n *40\n).*", r"\g<1>2451545.0", stream.getvalue())
