@@ -62,6 +62,7 @@ def test_each_bad_file_gets_one_line_and_the_rest_is_done(run, shoot):
         "-o out --camera-height tall",
         "-o out --camera-height 1.5 --ceiling-height 2.5",
         "-o out --camera-height 5 --units imperial",
+        "-o out --camera-height 145",
         "-o out --fov 0",
         "-o out --fov nan",
         "-o out --layout inner",

@@ -3,6 +3,8 @@
 import logging
 import os
 import secrets
+import socket
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -10,6 +12,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unittest import mock
+from urllib.parse import urlsplit
 
 from roomshape.batch.jobs import Job, Product, predict_job
 from roomshape.batch.runner import Workers
@@ -19,12 +22,28 @@ if TYPE_CHECKING:
     from roomshape.estimation.estimator import Estimator
 
 MAX_JOBS_PER_TASK = 8
-MAX_RETRIES = 3  # An image that kills every worker, as by its size, must not hold up the batch for ever.
+MAX_DEATHS = 3
+CONNECT_TIMEOUT_S = 10
+
+
+class _Deaths:
+    """Ray retries without end, which would never get past an image that kills each worker, as by its size."""
+
+    def __init__(self) -> None:
+        self.unfinished: Counter[int] = Counter()
+
+    def may_start(self, index: int) -> bool:
+        self.unfinished[index] += 1
+        return self.unfinished[index] <= MAX_DEATHS
+
+    def finish(self, index: int) -> None:
+        self.unfinished.pop(index, None)
 
 
 class _Worker:
-    def __init__(self, jobs: Sequence[Job], model: Path | None, model_id: str, device: str) -> None:
-        self.jobs, self.model, self.model_id, self.device = jobs, model, model_id, device
+    def __init__(self, jobs: Sequence[Job], deaths: Any, model: Path | None, model_id: str, device: str):
+        self.jobs, self.deaths = jobs, deaths
+        self.model, self.model_id, self.device = model, model_id, device
 
     @cached_property
     def estimator(self) -> "Estimator":
@@ -36,10 +55,16 @@ class _Worker:
         return estimator
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
-        job, product = self.jobs[row["item"]], Product()
+        import ray
+
+        index = int(row["item"])
+        job, product = self.jobs[index], Product()
         with product.noting_errors(job.source):
+            if not ray.get(self.deaths.may_start.remote(index)):
+                raise RoomshapeError(f"{MAX_DEATHS} Ray workers died on this image; they may lack memory")
             product = predict_job(job, self.estimator)
-        return {"item": row["item"], "product": product.model_dump_json()}
+        ray.get(self.deaths.finish.remote(index))
+        return {"item": index, "product": product.model_dump_json()}
 
 
 @contextmanager
@@ -51,18 +76,26 @@ def on_ray(address: str, model: Path | None, model_id: str, device: str = "auto"
             _keep_to_this_machine(stack)
         import ray.data
 
+        os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         stack.callback(ray.shutdown)
         try:
-            options = {"include_dashboard": False} if address == "local" else {}
+            _knock(address)
+            options: dict[str, Any] = {"include_dashboard": False} if address == "local" else {}
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
-        except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             raise RoomshapeError(f"--ray {address}: {' '.join(str(error).split())}") from error
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars = context.print_on_execution_start = False
         context.execution_options.preserve_order = True
-        context.max_errored_blocks = -1
         yield partial(_run, model=model and model.absolute(), model_id=model_id, device=device)
+
+
+def _knock(address: str) -> None:
+    """Ray waits many minutes for a head that is not there."""
+    head = urlsplit(address if "://" in address else f"//{address}")
+    if head.port:
+        socket.create_connection((head.hostname, head.port), CONNECT_TIMEOUT_S).close()
 
 
 def _keep_to_this_machine(stack: ExitStack) -> None:
@@ -91,18 +124,18 @@ def _run(
     slots = max(1, min(len(jobs), int(ray.cluster_resources().get("GPU" if gpus else "CPU", 1))))
     per_task = max(1, min(MAX_JOBS_PER_TASK, len(jobs) // (slots * 8)))
     anchored = [replace(job, source=job.source.absolute(), stem=job.stem.absolute()) for job in jobs]
+    deaths = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(_Deaths).remote()
     rows = ray.data.from_items(list(range(len(jobs))), override_num_blocks=-(-len(jobs) // per_task)).map(
         _Worker,
-        fn_constructor_args=(anchored, model, model_id, device),
+        fn_constructor_args=(anchored, deaths, model, model_id, device),
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=slots, initial_size=slots),
         num_cpus=1,
         num_gpus=gpus,
-        max_task_retries=MAX_RETRIES,
     )
-    waiting = set(range(len(jobs)))
-    for block in rows.iter_batches(batch_size=None, prefetch_batches=0):
-        for index, product in zip(block["item"].tolist(), block["product"], strict=True):
-            waiting.discard(index)
-            yield jobs[index], Product.model_validate_json(product)
-    for job in (jobs[index] for index in sorted(waiting)):
-        yield job, Product(errors=[f"{job.source}: no Ray worker lived to finish it; a rerun tries again"])
+    try:
+        for block in rows.iter_batches(batch_size=None, prefetch_batches=0):
+            for index, product in zip(block["item"].tolist(), block["product"], strict=True):
+                yield jobs[index], Product.model_validate_json(product)
+    except ray.exceptions.RayError as error:
+        cause = str(error).strip().splitlines()[-1]
+        raise RoomshapeError(f"Ray stopped, and a rerun goes on from here: {cause}") from error

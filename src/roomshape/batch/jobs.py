@@ -101,7 +101,9 @@ def predict_job(job: Job, estimator: "Estimator") -> Product:
     with product.noting_errors(job.source):
         product.status, room, image = _predicted(job, estimator)
         if product.status == "kept":
-            product.notes.append(f"{as_text(str(job.result_path))}: corrected, so it is kept as it is")
+            product.notes.append(
+                f"{as_text(str(job.result_path))}: corrected, so it is kept; --overwrite replaces it"
+            )
         _render(job, product, room, image)
     return product
 
@@ -127,7 +129,7 @@ def own_estimate(room: Room) -> Room:
 def _predicted(job: Job, estimator: "Estimator") -> tuple[Status, Room, Any]:
     """How the room came about, the room, and its image in the form that is quickest to read again."""
     settings = job.settings
-    stamp = {
+    stamp: dict[str, Any] = {
         "image_digest": file_digest(job.source),
         "model": estimator.model_id,
         "options": settings.measuring,

@@ -138,7 +138,7 @@ class Results:
     @staticmethod
     def _image_of(stem: Path) -> Path | None:
         saved = Saved.read(with_suffix(stem, ".json"))
-        return saved and saved.image
+        return saved.image if saved else None
 
     def _candidates(self, item: Item) -> Iterator[Path]:
         folder = self.out / item.folder

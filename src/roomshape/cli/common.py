@@ -65,7 +65,7 @@ def onnx_model(model: str | Path | None) -> Path | None:
         return path
     if (path / "model.onnx").is_file():
         return path / "model.onnx"
-    from roomshape.training.models import onnx_for
+    from roomshape.training.sources import onnx_for
 
     return onnx_for(str(model))
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def export(
     results: Annotated[
         list[Path],
-        typer.Argument(metavar="RESULT_OR_FOLDER...", readable=False, help="Saved or corrected results."),
+        typer.Argument(metavar="RESULT_OR_FOLDER", readable=False, help="Saved or corrected results."),
     ],
     out: outputs.OutOption,
     export: outputs.ExportOption = None,

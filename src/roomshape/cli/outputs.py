@@ -1,5 +1,6 @@
 """What `predict` and `export` share: their options, and the report of a batch."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
@@ -15,6 +16,9 @@ from roomshape.lengths import Units, parse_length_m
 
 if TYPE_CHECKING:
     from roomshape.batch import Found, Outcome, Settings
+
+# Wide enough for any hall, and narrow enough to catch centimetres typed without their unit.
+PLAUSIBLE_M = {"--camera-height": (0.05, 15), "--ceiling-height": (0.5, 60), "--wall": (0.05, 150)}
 
 
 class UnitsChoice(StrEnum):
@@ -55,10 +59,17 @@ def formats_from(typed: Iterable[str]) -> tuple[str, ...]:
 
 
 def length_from(typed: str | None, units: Units, option: str) -> float | None:
+    if typed is None:
+        return None
     try:
-        return None if typed is None else parse_length_m(typed, units)
+        length_m = parse_length_m(typed, units)
     except RoomshapeError as error:
         raise typer.BadParameter(str(error), param_hint=option) from error
+    low_m, high_m = PLAUSIBLE_M[option]
+    if not low_m <= length_m <= high_m:
+        message = f"{typed!r} reads as {length_m:g} m, outside {low_m:g} to {high_m:g} m; check its unit"
+        raise typer.BadParameter(message, param_hint=option)
+    return length_m
 
 
 def check_one_scale(options: dict[str, str | None]) -> None:
@@ -67,8 +78,11 @@ def check_one_scale(options: dict[str, str | None]) -> None:
 
 
 def check_out(out: Path) -> None:
-    if not next(folder for folder in (out, *out.absolute().parents) if folder.exists()).is_dir():
-        raise typer.BadParameter(f"{printable(str(out))} is a file, and must be a folder", param_hint="--out")
+    nearest = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
+    if not nearest.is_dir():
+        raise typer.BadParameter(f"{printable(str(nearest))} is a file, not a folder", param_hint="--out")
+    if not os.access(nearest, os.W_OK):
+        raise RoomshapeError(f"{nearest}: this folder cannot be written to")
 
 
 def report(found: "Found", outcomes: Iterable["Outcome"], settings: "Settings") -> None:

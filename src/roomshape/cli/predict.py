@@ -18,7 +18,7 @@ class ProjectionChoice(StrEnum):
 
 def predict(
     inputs: Annotated[
-        list[Path], typer.Argument(metavar="IMAGE_OR_FOLDER...", readable=False, help="Panoramas and photos.")
+        list[Path], typer.Argument(metavar="IMAGE_OR_FOLDER", readable=False, help="Panoramas and photos.")
     ],
     out: outputs.OutOption,
     export: outputs.ExportOption = None,
@@ -60,7 +60,7 @@ def predict(
         camera_height_m=outputs.length_from(camera_height, units.value, "--camera-height"),
         ceiling_height_m=outputs.length_from(ceiling_height, units.value, "--ceiling-height"),
         fov_deg=fov,
-        projection=projection and projection.value,
+        projection=projection.value if projection else None,
         same_tripod=same_tripod,
         overwrite=overwrite,
     )
