@@ -44,6 +44,7 @@ class Crop(_Record):
 
     top_deg: float
     bottom_deg: float
+    cylindrical: bool = False  # Rows are even in the tangent of the elevation, as in a phone's sweep.
 
 
 class Camera(_Record):
@@ -166,13 +167,14 @@ class Room(_Record):
         """A room with its pixel boundaries and planes worked out."""
         path = str(image_path.absolute()) if image_path else None
         cropped = (view.top_deg, view.bottom_deg) != (90, -90)
+        crop = Crop(top_deg=view.top_deg, bottom_deg=view.bottom_deg, cylindrical=view.cylindrical)
         camera = Camera(
             height_m=camera_height_m,
             height_source=height_source,
             pitch_deg=view.pitch_deg,
             roll_deg=view.roll_deg,
             hfov_deg=view.hfov_deg,
-            crop=Crop(top_deg=view.top_deg, bottom_deg=view.bottom_deg) if cropped else None,
+            crop=crop if cropped else None,
         )
         image = ImageInfo(path=path, width=view.width, height=view.height, projection=view.projection)
         return cls(image=image, camera=camera, layouts=layouts, **fields).edited()
@@ -180,9 +182,9 @@ class Room(_Record):
     @property
     def view(self) -> View:
         image, camera = self.image, self.camera
-        crop_deg = (camera.crop.top_deg, camera.crop.bottom_deg) if camera.crop else ()
-        angles_deg = camera.hfov_deg, camera.pitch_deg, camera.roll_deg, *crop_deg
-        return View(image.width, image.height, image.projection, *angles_deg)
+        crop = camera.crop or Crop(top_deg=90, bottom_deg=-90)
+        angles_deg = camera.hfov_deg, camera.pitch_deg, camera.roll_deg, crop.top_deg, crop.bottom_deg
+        return View(image.width, image.height, image.projection, *angles_deg, crop.cylindrical)
 
     @property
     def enclosed(self) -> Layout:
@@ -241,7 +243,7 @@ class Room(_Record):
             frames.append((CEILING_ID, "ceiling", self.ceiling_height_m * z, x, y))
         layout = self.layout()
         for i, edge in enumerate(polygons.edge_vectors(layout.corners)):
-            if layout.walls[i].kind == "wall" and layout.walls[i].length_m > 0:
+            if layout.walls[i].kind != "unseen" and layout.walls[i].length_m > 0:
                 along = np.append(edge / np.linalg.norm(edge), 0)
                 frames.append((FIRST_WALL_ID + i, "wall", np.append(layout.corners[i], 0), along, z))
         view, height_m = self.view, self.camera.height_m

@@ -1,6 +1,6 @@
 """The mapping between an image's pixels and rays in the plan frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -31,6 +31,7 @@ class View:
     """An image's size, projection and tilt. Pixel (0, 0) is the centre of the top-left pixel.
 
     A partial panorama spans `hfov_deg` about its own centre, and `top_deg` down to `bottom_deg`.
+    A cylindrical one, such as a phone's sweep, spaces its rows evenly in the tangent of the elevation.
     """
 
     width: int
@@ -41,6 +42,7 @@ class View:
     roll_deg: float = 0.0
     top_deg: float = 90.0
     bottom_deg: float = -90.0
+    cylindrical: bool = False
 
     @property
     def wraps(self) -> bool:
@@ -51,6 +53,12 @@ class View:
         """A panorama's pixels as angles in the camera's own frame."""
         angles_deg = -self.hfov_deg / 2, self.hfov_deg / 2, self.top_deg, self.bottom_deg
         return SphereGrid(self.width, self.height, *np.radians(angles_deg).tolist())
+
+    @property
+    def _heights(self) -> SphereGrid:
+        """The grid with a cylinder's heights in place of elevations."""
+        top, bottom = np.tan(np.radians([self.top_deg, self.bottom_deg])).tolist()
+        return replace(self.grid, top_rad=top, bottom_rad=bottom)
 
     @property
     def focal_px(self) -> float:
@@ -73,8 +81,10 @@ class View:
             matrix = self.ray_from_pixel
             rays = xy_px @ matrix[:, :2].T + matrix[:, 2]
             return np.asarray(rays / np.linalg.norm(rays, axis=-1, keepdims=True))
+        x, y = xy_px[..., 0], xy_px[..., 1]
         grid = self.grid
-        in_camera = rays_from_angles(grid.azimuth_at(xy_px[..., 0]), grid.elevation_at(xy_px[..., 1]))
+        elevation_rad = np.arctan(self._heights.elevation_at(y)) if self.cylindrical else grid.elevation_at(y)
+        in_camera = rays_from_angles(grid.azimuth_at(x), elevation_rad)
         return in_camera @ self.plan_from_camera.T
 
     def project(self, rays: Floats) -> tuple[Floats, Bools]:
@@ -87,7 +97,8 @@ class View:
         else:
             azimuth_rad, elevation_rad = angles_from_rays(rays @ self.plan_from_camera.astype(rays.dtype))
             grid = self.grid
-            x, y = grid.column_at(azimuth_rad), grid.row_at(elevation_rad)
+            x = grid.column_at(azimuth_rad)
+            y = self._heights.row_at(np.tan(elevation_rad)) if self.cylindrical else grid.row_at(elevation_rad)
             ahead = np.isfinite(x)
         reach = 0.501  # Half a pixel, and rounding error at the seam and the poles.
         across = (x >= -reach) & (x <= self.width - 1 + reach)
