@@ -34,7 +34,8 @@ def test_measurements_that_cannot_set_the_scale_are_refused(room):
         "no wall 0": lambda: scale.with_wall_length(room, -1, 3.0),
         "edge of the view": lambda: scale.with_wall_length(room, unseen, 3.0, "extended"),
         "no ceiling": lambda: scale.with_ceiling_height(room.edited(ceiling_height_m=None), 2.5),
-        "cannot be a length": lambda: scale.with_camera_height(room, float("nan")),
+        "check its unit": lambda: Known(camera_m=145),
+        "camera height of nan": lambda: scale.with_camera_height(room, float("nan")),
         "not both": lambda: Known(1.5, 2.5),
         "no rooms": lambda: scale.pooled_camera_height([]),
     }.items():

@@ -20,9 +20,9 @@ class Known:
     def __post_init__(self) -> None:
         if self.camera_m is not None and self.ceiling_m is not None:
             raise RoomshapeError("give the camera height or the ceiling height, not both")
-        for length_m in self.camera_m, self.ceiling_m:
+        for length_m, what in (self.camera_m, "camera height"), (self.ceiling_m, "ceiling height"):
             if length_m is not None:
-                scale.checked(length_m)
+                scale.checked(length_m, what)
 
     def ratio(self, used: Bools) -> float | None:
         """The ceiling ratio to assume where the image cannot show it."""

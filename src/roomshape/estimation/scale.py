@@ -21,6 +21,8 @@ SCALE_SPREADS = {
     "assumed_ceiling": 0.35,
 }
 SPREAD_KEY = "height_spread"  # In `provenance`.
+# Wide enough for any hall, and narrow enough to catch centimetres typed without their unit.
+PLAUSIBLE_M = {"camera height": (0.05, 15), "ceiling height": (0.5, 60), "wall": (0.05, 150)}
 MEASURED = ("given", "ceiling", "wall")
 DOOR_SPREAD, CEILING_SPREAD = 0.06, 0.14
 
@@ -28,8 +30,8 @@ DOOR_SPREAD, CEILING_SPREAD = 0.06, 0.14
 def with_camera_height(room: Room, height_m: float, source: str = "given") -> Room:
     """The room at the scale that a camera `height_m` above the floor gives it."""
     if room.camera.height_source == "assumed_ceiling" and room.ceiling_height_m:
-        return _between(room, *completed_heights(checked(height_m), None))
-    return room.scaled(checked(height_m) / room.camera.height_m, source)
+        return _between(room, *completed_heights(checked(height_m, "camera height"), None))
+    return room.scaled(checked(height_m, "camera height") / room.camera.height_m, source)
 
 
 def with_ceiling_height(room: Room, height_m: float) -> Room:
@@ -37,8 +39,8 @@ def with_ceiling_height(room: Room, height_m: float) -> Room:
     if room.ceiling_height_m is None:
         raise RoomshapeError("no ceiling is in view, so its height cannot set the scale: give the camera's")
     if room.camera.height_source == "assumed_ceiling":
-        return _between(room, *completed_heights(None, checked(height_m)))
-    return room.scaled(checked(height_m) / room.ceiling_height_m, "ceiling")
+        return _between(room, *completed_heights(None, checked(height_m, "ceiling height")))
+    return room.scaled(checked(height_m, "ceiling height") / room.ceiling_height_m, "ceiling")
 
 
 def with_wall_length(room: Room, index: int, length_m: float, layout: str | None = None) -> Room:
@@ -50,7 +52,7 @@ def with_wall_length(room: Room, index: int, length_m: float, layout: str | None
         raise RoomshapeError(f"edge {index + 1} is the edge of the view, not a wall that can be measured")
     corners_m = room.layout(layout).corners
     drawn_m = float(np.linalg.norm(corners_m[(index + 1) % len(walls)] - corners_m[index]))
-    return room.scaled(checked(length_m) / drawn_m, "wall")
+    return room.scaled(checked(length_m, "wall") / drawn_m, "wall")
 
 
 def estimated_camera(
@@ -105,9 +107,12 @@ def _scale_spread(room: Room) -> float:
     return SCALE_SPREADS.get(source, SCALE_SPREADS["given"])
 
 
-def checked(length_m: float) -> float:
-    if not 0.01 <= length_m <= 1000:
-        raise RoomshapeError(f"{length_m:g} m cannot be a length in a room")
+def checked(length_m: float, what: str) -> float:
+    low_m, high_m = PLAUSIBLE_M[what]
+    if not low_m <= length_m <= high_m:
+        raise RoomshapeError(
+            f"a {what} of {length_m:g} m is outside {low_m:g} to {high_m:g} m; check its unit"
+        )
     return length_m
 
 
