@@ -29,13 +29,23 @@ class Cut:
         return sum(WEIGHTS[name] * value for name, value in self.features.items())
 
 
+# Fitted on rendered homes by benchmarks/relabel_proposals.py --fit.
 WEIGHTS = {
-    "constant": -1.0,
-    "in_line": 1.0,
-    "jambs": 1.0,
-    "occludes": 1.0,
-    "depth": 1.0,
-    "share_of_side": -2.0,
+    "constant": -3.6,
+    "continues_a_wall": 1.1,
+    "continues_two_walls": 1.4,
+    "square": 1.5,
+    "joins_corners": 0.7,
+    "occluding_ends": -0.4,
+    "partly_seen": -0.1,
+    "sight_lines": 4.8,
+    "log_width": -2.8,
+    "log_depth": 3.1,
+    "widens_beyond": 1.1,
+    "share_of_side": -1.8,
+    "log_room_depth": 0.8,
+    "removed_share": 0.8,
+    "removed_convexity": -0.9,
 }
 
 
@@ -56,6 +66,7 @@ class _Outline:
         self.along = edge_vectors(corners) / np.maximum(edge_lengths(corners), 1e-12)[:, None]
         self.is_wall = ~along_sight(corners)
         self.reflex, self.occluding = reflex_corners(corners), occluding_corners(corners)
+        self.sight_middles = shapely.points((corners + edge_vectors(corners) / 2)[~self.is_wall])
         self.room_for_cuts = self.shape.buffer(SNAP, join_style="mitre")
 
     def chords(self) -> Iterator[tuple[int, Floats, float]]:
@@ -121,13 +132,26 @@ class _Outline:
     ) -> dict[str, float]:
         width = float(np.linalg.norm(ends[1] - ends[0]))
         direction = (ends[1] - ends[0]) / width
-        walls_in_line = self.is_wall & (np.abs(self.along @ direction) > IN_LINE)
+        parallel = self.is_wall & (np.abs(self.along @ direction) > IN_LINE)
+        across = self.is_wall & (np.abs(cross(self.along, direction)) > IN_LINE)
+        in_line = sum(bool(parallel[i] or parallel[i - 1]) for i in at)
         beyond, inside = (shapely.get_coordinates(piece) - ends[0] for piece in (removed, kept))
-        return {
-            "constant": 1.0,
-            "in_line": float(sum(walls_in_line[i] or walls_in_line[i - 1] for i in at)),
-            "jambs": float(self.reflex[at].sum() == 2),
-            "occludes": float(self.occluding[at].sum()),
-            "depth": float(np.log(np.clip(np.abs(cross(beyond, direction)).max() / width, 0.1, 3))),
-            "share_of_side": width / float(np.ptp(inside @ direction)),
+        sight_lines = shapely.dwithin(removed, self.sight_middles, 1e-4).sum()
+        features = {
+            "constant": 1,
+            "continues_a_wall": in_line > 0,
+            "continues_two_walls": in_line > 1,
+            "square": (parallel | across).any(),
+            "joins_corners": self.reflex[at].sum() == 2,
+            "occluding_ends": self.occluding[at].sum(),
+            "partly_seen": sight_lines > 0,
+            "sight_lines": sight_lines,
+            "log_width": np.log(width),
+            "log_depth": np.log(np.clip(np.abs(cross(beyond, direction)).max(), 0.1, 1.5)),
+            "widens_beyond": min(np.ptp(beyond @ direction) / width - 1, 0.5),
+            "share_of_side": width / np.ptp(inside @ direction),
+            "log_room_depth": np.log(np.abs(cross(inside, direction)).max()),
+            "removed_share": removed.area / self.shape.area,
+            "removed_convexity": removed.area / removed.convex_hull.area,
         }
+        return {name: float(value) for name, value in features.items()}

@@ -45,7 +45,7 @@ def propose(room: Room, count: int = MAX_PROPOSALS) -> list[Proposal]:
     whole = shapely.Polygon(corners)
     proposals = [Proposal(layout.corners, (), 0.0)]
     shapes: list[shapely.Polygon] = []
-    for score, cuts in _combinations(find_cuts(corners)[:MAX_CUTS]):
+    for score, cuts in combinations_of(find_cuts(corners)[:MAX_CUTS]):
         if len(proposals) >= count:
             break
         # The margin leaves no hairline between a removed piece and the outline that it shares.
@@ -63,7 +63,7 @@ def propose(room: Room, count: int = MAX_PROPOSALS) -> list[Proposal]:
     return sorted(proposals, key=lambda proposal: -proposal.score)
 
 
-def _combinations(cuts: list[Cut]) -> list[tuple[float, list[Cut]]]:
+def combinations_of(cuts: list[Cut]) -> list[tuple[float, list[Cut]]]:
     """The likeliest sets of cuts that remove separate pieces, by beam search."""
     pieces = np.array([cut.removed for cut in cuts], object)
     clash = shapely.area(shapely.intersection(pieces[:, None], pieces)) > 1e-4
