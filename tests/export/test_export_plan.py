@@ -76,6 +76,11 @@ def test_svg_holds_the_corners_square_to_the_page(degrees):
     assert_same_ring(Svg(room_of(turned(ENCLOSED_M, degrees))).in_room_m("outline")[0], ENCLOSED_M)
 
 
+def test_a_corridor_is_laid_along_the_page_unmirrored():
+    corners_m = ENCLOSED_M * [0.5, 3]
+    assert_same_ring(Svg(room_of(corners_m)).in_room_m("outline")[0], turned(corners_m, -90))
+
+
 def test_an_angled_wall_does_not_turn_the_page():
     edges = polygons.edge_vectors(Svg(ROOMS["angled"]).lines_mm("outline")[0])
     assert abs(edges[0, 1]) < 0.005 < edges[0, 0]

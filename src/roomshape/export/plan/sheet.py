@@ -19,6 +19,7 @@ BORDER_MM, PANEL_MM, HEADER_MM = 8.0, 70.0, 13.0
 DIMENSIONS_MM = 17.0
 # The other layout may shrink the room by this much. What then does not fit is cut off.
 MAX_SHRINK = 1.45
+MAX_UPRIGHT = 1.5  # A room longer than this many widths is laid along the page.
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,9 @@ class Sheet:
         low_mm, high_mm = _drawing_area_mm(width_mm, height_mm)
         angle_rad = _main_direction_rad(subject.walls)
         rotation = np.array([[np.cos(angle_rad), -np.sin(angle_rad)], [np.sin(angle_rad), np.cos(angle_rad)]])
+        across_m, up_m = np.ptp(subject.layout.corners @ rotation, axis=0)
+        if subject.layout.complete and up_m > MAX_UPRIGHT * across_m:
+            rotation = rotation @ [[0, -1], [1, 0]]
         own_m = _extent(np.vstack([subject.layout.corners, [0, 0]]) @ rotation, THICKNESS_M)
         all_m = _extent(
             np.vstack([each.corners for each in subject.room.layouts.values()]) @ rotation, THICKNESS_M

@@ -11,7 +11,7 @@ OTHER_UNSEEN = Style("other-unseen", "#b4bcc8", 0.2, dash_mm=(0.3, 0.8))
 UNSEEN = Style("unseen", GREY, 0.25, dash_mm=(0.3, 0.8))
 CUTS = {
     "door": Style("door", INK, 0.18),
-    "window": Style("window", INK, 0.18),
+    "window": Style("window", INK, 0.14),
     "opening": Style("opening", INK, 0.22, dash_mm=(1.6, 1.0)),
 }
 DIMENSION = Style("dimension", INK, 0.15)

@@ -21,7 +21,7 @@ def cut_symbols(layout: Layout, walls: list[WallRun]) -> dict[CutKind, list[Floa
                 lines, swept = _door(wall, cut, free)
                 free = free.difference(swept)
             elif cut.kind == "window":
-                lines = [_box(wall, cut.from_m, cut.to_m, *shares) for shares in ((0, 1), (0.38, 0.62))]
+                lines = [_box(wall, cut.from_m, cut.to_m, *shares) for shares in ((0, 0.5), (0.5, 1))]
             else:
                 lines = [np.array([wall.at(cut.from_m, d), wall.at(cut.to_m, d)]) for d in (0, THICKNESS_M)]
             symbols[cut.kind] += lines
