@@ -126,6 +126,8 @@ def test_a_photo_scores_its_camera_and_a_failure_scores_nothing():
     assert off.camera["hfov_error_deg"] == 5
     assert off.layouts["enclosed"]["floor_iou"] < 0.9
     assert score(RoomshapeError("no"), label).headline == 0
+    bare_wall = score(RoomshapeError("no"), asymmetric_room(replace(PHOTO, hfov_deg=20, pitch_deg=0)))
+    assert (bare_wall.headline, bare_wall.error, bare_wall.camera) == (None, None, {})
 
 
 def test_lsun_errors_match_regions_and_charge_for_missing_corners():

@@ -3,14 +3,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from label_evidence import blank_canvas, label_outputs, write_model
 from label_files import CORNERS, RATIO, corner_pixels, horizonnet_folder, matterport_record, write
+from PIL import Image
 from rooms import asymmetric_room
 
 from roomshape.capture import Capture
 from roomshape.cli import main
 from roomshape.datasets import open_dataset
 from roomshape.errors import RoomshapeError
-from roomshape.evaluation import ModelPredictor, evaluate, tables
+from roomshape.evaluation import ModelPredictor, SavedPredictions, evaluate, tables
 from roomshape.geometry.camera import View
 
 
@@ -155,3 +157,26 @@ def test_wrong_usage_and_labels_without_images(tmp_path, capsys):
     assert run(capsys, tmp_path, "--predictions", tmp_path, "--raw")[0] == 2
     code, _, err = run(capsys, tmp_path)
     assert (code, "none of their images" in err) == (1, True)
+
+
+def test_a_namesake_in_another_folder_is_not_taken_for_the_prediction(tmp_path, room):
+    for name in ("labels/x/a", "labels/y/a", "saved/y/a"):
+        room.save(tmp_path / f"{name}.json")
+    labels = open_dataset(tmp_path / "labels")
+    assert list(evaluate(labels, SavedPredictions(tmp_path / "saved", labels)).failures) == ["x/a"]
+    with pytest.raises(RoomshapeError, match="no file is named after a label"):
+        SavedPredictions(tmp_path / "saved", labels[:1])
+
+
+def test_the_command_runs_a_model_on_fitted_walls_and_raw_curves(tmp_path, room, capsys):
+    write_model(tmp_path / "model.onnx", label_outputs(room, blank_canvas(room.view)))
+    rgb = np.random.default_rng(0).integers(256, size=(32, 64, 3), dtype=np.uint8)
+    Image.fromarray(np.roll(rgb.repeat(16, 0).repeat(16, 1), 8, axis=1)).save(tmp_path / "a.png")
+    asymmetric_room(image_path=tmp_path / "a.png").save(tmp_path / "a.json")
+    code, out, err = run(capsys, tmp_path, "--model", tmp_path / "model.onnx", "--raw", "--json")
+    summary = json.loads(out)["summary"]
+    assert (code, err, list(summary)) == (0, "", ["fitted", "raw"])
+    for variant in summary.values():
+        assert min(row["iou_3d"]["mean"] for row in variant["layouts"].values()) > 0.93
+        assert variant["columns"]["openings"]["f1"] > 0.9
+    assert summary["fitted"]["columns"]["doors"]["f1"] > 0.85

@@ -53,25 +53,35 @@ class SavedPredictions(Predictor):
         if not folder.is_dir():
             raise RoomshapeError(f"{folder}: no such folder")
         self.folder = folder
-        self._paths: dict[str, set[Path]] = defaultdict(set)
+        self._paths: dict[str, Path] = {}
+        self._below: dict[str, list[str]] = defaultdict(list)
         for name, path in (by_name(folder, {".txt"}) | by_name(folder, {".json"})).items():
-            for key in _tails(re.sub(r"_(pred|label|aligned_rgb)$", "", name, flags=re.IGNORECASE)):
-                self._paths[key].add(path)
+            key = re.sub(r"_(pred|label|aligned_rgb)$", "", name.casefold())
+            self._paths[key] = path
+            for tail in _tails(key):
+                self._below[tail].append(key)
         # A key that several examples share, such as a bare file name, stands for none of them.
         self._claims = Counter(key for example in dataset.outlines for key in set(_keys(*example)))
-        if not self._paths.keys() & self._claims.keys():
+        if not any(self._matches(*example) for example in dataset.outlines):
             raise RoomshapeError(f"{folder}: no file is named after a label, such as {dataset.names[0]}.json")
 
-    def read(self, name: str, label: Room) -> Room:
+    def _matches(self, name: str, label: Room) -> list[str]:
+        """The file whose name ends the example's or its image's; else those that end in the example's."""
         for key in _keys(name, label):
             if key in self._paths and (self._claims[key] == 1 or key == name.casefold()):
-                path, *others = sorted(self._paths[key], key=lambda path: len(path.parts))
-                if others and len(others[0].parts) == len(path.parts):
-                    raise RoomshapeError(f"both {path} and {others[0]} may be its prediction")
-                if f"{key}_vp" in self._paths or path.stem.casefold().endswith("_aligned_rgb"):
-                    raise RoomshapeError("it was predicted on a rotated copy; predict without alignment")
-                return read_prediction(path)
-        raise RoomshapeError(f"{self.folder} holds no prediction for it")
+                return [key]
+        return self._below.get(name.casefold(), [])
+
+    def read(self, name: str, label: Room) -> Room:
+        keys = self._matches(name, label)
+        if not keys:
+            raise RoomshapeError(f"{self.folder} holds no prediction for it")
+        path, *others = (self._paths[key] for key in keys)
+        if others:
+            raise RoomshapeError(f"both {path} and {others[0]} may be its prediction")
+        if f"{keys[0]}_vp" in self._paths or path.stem.casefold().endswith("_aligned_rgb"):
+            raise RoomshapeError("it was predicted on a rotated copy; predict without alignment")
+        return read_prediction(path)
 
     def outcomes(self, case: Case) -> dict[str, Outcome]:
         return {"saved": attempt(lambda: self.read(case.name, case.label))}

@@ -71,6 +71,8 @@ def score(outcome: Room | RoomshapeError, label: Room, reference: str = "enclose
         rows[ORACLE] = max(
             candidates, key=lambda row: _mean_of(row, "iou_2d", "floor_iou", "ceiling_iou") or 0
         )
+    if prediction is None and not rows[reference]:
+        return Score(rows, reference)  # The label shows no boundary either, so refusing was right.
     return Score(
         rows,
         reference,

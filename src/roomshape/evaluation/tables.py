@@ -115,11 +115,12 @@ def _columns(summary: dict[str, Any]) -> Table:
 
 
 def _camera(summary: dict[str, Any]) -> Table:
-    rows = [
-        [title, str(stats["count"]), _number(metric, stats["median"]), _number(metric, stats["mean"])]
-        for metric, title in CAMERA_TITLES.items()
-        if (stats := summary["camera"].get(metric))
-    ]
+    rows = []
+    for metric, title in CAMERA_TITLES.items():
+        if stats := summary["camera"].get(metric):
+            # A failure's 180° ranks last in a median, but would swamp a mean.
+            mean = "-" if metric.endswith("_deg") and summary["failed"] else _number(metric, stats["mean"])
+            rows.append([title, str(stats["count"]), _number(metric, stats["median"]), mean])
     return Table(["Camera error", "images", "median", "mean"], rows)
 
 
