@@ -1,1 +1,1 @@
-"""app"""
+"""The browser app and the HTTP API."""

@@ -1,0 +1,1 @@
+"""Corrections as pure functions from a `Room` to a valid `Room`, free of any user interface."""
