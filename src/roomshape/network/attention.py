@@ -8,6 +8,13 @@ from torch.nn import functional
 PUBLISHED_ORDER = ("window", "global", "shifted", "global", "shifted", "global", "window", "global")
 
 
+def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.is_cpu and query.dtype == torch.bfloat16:
+        # On a CPU, PyTorch's fused kernel makes no use of bfloat16 units and trains three times slower.
+        return ((query * query.shape[-1] ** -0.5) @ key.contiguous().mT).softmax(-1) @ value.contiguous()
+    return functional.scaled_dot_product_attention(query, key, value)
+
+
 def split_heads(x: Tensor, heads: int) -> Tensor:
     """[groups, tokens, width] to [groups, heads, tokens, width / heads]."""
     return x.unflatten(-1, (heads, -1)).transpose(1, 2)
@@ -44,7 +51,7 @@ class SelfAttention(nn.Module):
         normed = self.norm(x).roll(self.shift, -2) if self.shift else self.norm(x)
         groups = normed.reshape(-1, self.group, x.shape[-1])
         query, key, value = (split_heads(part, self.heads) for part in self.qkv(groups).chunk(3, -1))
-        mixed = functional.scaled_dot_product_attention(query, key, value)
+        mixed = attend(query, key, value)
         if self.bias_table is not None:
             # The published weights add the position bias after the softmax.
             mixed = mixed + self.bias_table[self.bias_index].permute(2, 0, 1) @ value

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from roomshape.network.attention import join_heads, split_heads
+from roomshape.network.attention import attend, join_heads, split_heads
 
 Fusion = Literal["guided", "standard-qkv", "add", "concat", "adain", "film", "none"]
 
@@ -36,7 +36,7 @@ class _CrossAttention(nn.Module):
         """Each argument is [groups, its own number of tokens, width]."""
         parts = zip(query_key_value, self.qkv_weight.chunk(3), self.qkv_bias.chunk(3), strict=True)
         query, key, value = (split_heads(functional.linear(*part), self.heads) for part in parts)
-        mixed: Tensor = self.out(join_heads(functional.scaled_dot_product_attention(query, key, value)))
+        mixed: Tensor = self.out(join_heads(attend(query, key, value)))
         return mixed
 
 

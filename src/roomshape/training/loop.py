@@ -23,6 +23,7 @@ from roomshape.errors import RoomshapeError
 from roomshape.estimation.contract import METADATA_KEY
 from roomshape.files import replacing
 from roomshape.network.presets import Model
+from roomshape.training.muon import Muon, suits_muon
 from roomshape.training.progress import Progress, say
 from roomshape.training.settings import LoopSettings
 
@@ -33,7 +34,7 @@ Loss = Callable[[Batch, Batch], Mapping[str, Tensor]]
 Validate = Callable[[Any, slice], Sequence[float]]
 
 CHECKPOINT_NAME, BEST_NAME = "last.ckpt", "best.ckpt"
-OPTIONAL_INPUTS = ("features", "cut_columns")
+OPTIONAL_INPUTS = ("features", "cut_columns", "squashed")
 MAX_BAD_STEPS = 20
 
 
@@ -104,14 +105,18 @@ class _Stage(lightning.LightningModule):
 
     def configure_optimizers(self) -> Any:
         settings = self.settings
-        groups: dict[tuple[float, float], list[Tensor]] = {}
+        groups: dict[tuple[float, float, bool], list[Tensor]] = {}
         for name, parameter in self.network.named_parameters():
             if parameter.requires_grad:
                 own_rate = settings.backbone_learning_rate if "backbone" in name.split(".") else None
                 decay = settings.weight_decay if parameter.ndim > 1 else 0.0
-                groups.setdefault((own_rate or settings.learning_rate, decay), []).append(parameter)
-        optimizer = (torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam)(
-            [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
+                key = own_rate or settings.learning_rate, decay, suits_muon(name, parameter)
+                groups.setdefault(key, []).append(parameter)
+        optimizer = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW, "muon": Muon}[settings.optimizer](
+            [
+                {"params": group, "lr": rate, "weight_decay": decay, "muon": muon}
+                for (rate, decay, muon), group in groups.items()
+            ],
             betas=settings.betas,
             fused=settings.precision != "16-mixed",  # Fused, it would leave gradients scaled for clipping.
         )

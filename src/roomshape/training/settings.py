@@ -24,7 +24,7 @@ class LoopSettings(Machine):
     batch_size: int = Field(default=8, ge=1)  # For each device.
     steps: int | None = Field(default=None, ge=1)
     epochs: int | None = Field(default=None, ge=1)
-    optimizer: Literal["adam", "adamw"] = "adam"
+    optimizer: Literal["adam", "adamw", "muon"] = "adam"
     learning_rate: float = Field(default=1e-4, gt=0)
     backbone_learning_rate: float | None = Field(default=None, gt=0)
     betas: tuple[float, float] = (0.9, 0.999)
