@@ -146,7 +146,7 @@ def test_a_picture_outside_the_folder_is_read_only_when_its_folder_is_named(
     save_room(tmp_path / "photos" / "other.json")
     closed, opened = connect(), connect(pictures=[tmp_path / "photos"])
     for path in ("/pictures/view?name=hall.json", "/api/rooms/hall.json?format=overlay"):
-        assert closed.get(path).status_code in (404, 422) and opened.get(path).status_code == 200
+        assert closed.get(path).status_code == 404 and opened.get(path).status_code == 200
     for path in ("/model?name=hall.json", "/api/rooms/hall.json?format=glb"):
         assert len(closed.get(path).content) < len(opened.get(path).content) / 2  # It has no texture.
     for path in ("/pictures/view?name=../photos/hall.jpg", "/api/rooms/%2E%2E/photos/other.json"):
@@ -268,5 +268,6 @@ def test_the_openapi_page_shows_every_operation_and_loads_nothing(connect):
     page, schema = client.get("/docs"), client.get("/openapi.json").json()
     assert sorted(schema["paths"]) == ["/api/predict", "/api/rooms", "/api/rooms/{name}"]
     assert all(word in page.text for word in (*schema["paths"], *FORMATS, "camera_height", "413", "503"))
+    assert client.get("/api/predict").json() == {"detail": "the API has no GET /api/predict; see /docs"}
     assert "//" not in page.text and "<script" not in page.text
     assert page.headers["content-security-policy"].startswith("default-src 'self'")

@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from rooms import asymmetric_room
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from roomshape.datasets import relabel
 from roomshape.geometry import polygons
@@ -225,6 +227,32 @@ def test_a_file_name_holding_markup_is_shown_as_text(visit, panorama):
         expect(page.locator(".picture .board[data-loaded]")).to_be_visible()
         assert page.locator("img").count() == 0
         page.reload()
+
+
+def test_the_websocket_of_the_page_refuses_another_origin(address):
+    socket = address.replace("http", "ws", 1) + "_nicegui_ws/socket.io/?EIO=4&transport=websocket"
+    with connect(socket, origin=address.rstrip("/"), proxy=None) as own:
+        assert "sid" in own.recv()
+    with pytest.raises(InvalidStatus, match="403"), connect(socket, origin="http://example.com", proxy=None):
+        pass
+
+
+def test_dropped_and_waiting_images_are_measured(visit, folder, panorama):
+    (folder / "waiting.jpg").write_bytes(panorama(2))
+    page = visit()
+    page.get_by_role("button", name="Measure 1 new").click()
+    expect(page.locator(".room", has_text="waiting")).to_contain_text("confident")
+    dropped = page.evaluate_handle(
+        """bytes => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(bytes)], "dropped.jpg"));
+            return transfer;
+        }""",
+        list(panorama(3)),
+    )
+    page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+    expect(page.locator(".room-name")).to_have_text("dropped")
+    assert (folder / "dropped.jpg").read_bytes() == panorama(3)
 
 
 def test_relabelling_takes_one_key_a_room(visit, folder):

@@ -171,6 +171,13 @@ def create_api(workspace: Workspace, access: Access) -> FastAPI:
         with queue.place():
             return await queue.run(exported)
 
+    @api.api_route(
+        "/api/{rest:path}", methods=["GET", "POST", "PUT", "PATCH", "DELETE"], include_in_schema=False
+    )
+    def unknown(request: Request) -> None:
+        """Otherwise the page would answer, in HTML."""
+        raise NotFoundError(f"the API has no {request.method} {request.url.path}; see /docs")
+
     @api.get("/pictures/{size}", include_in_schema=False)
     async def picture(size: Literal["view", "thumbnail"], name: str) -> Response:
         encode = pictures.view_jpeg if size == "view" else pictures.thumbnail_jpeg

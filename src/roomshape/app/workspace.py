@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from roomshape.estimation.estimator import Estimator
 
 EXPECTED_ERRORS = RoomshapeError, OSError  # What a user can cause and mend.
+NO_PICTURE = "the picture of this result is missing, or outside the folder; see --images"
 PREVIEW_SIDE_PX = 1600
 _AS_FOUND = Settings()
 
@@ -69,7 +70,7 @@ class Workspace:
             return self.folder.file(name)
         path = self.folder.picture(self.store.read(name).image.path)
         if path is None:
-            raise NotFoundError(f"the picture of {name!r} is missing, or outside the folder; see --images")
+            raise NotFoundError(NO_PICTURE)
         return path
 
     def export(self, room: Room, export: str, **options: Any) -> bytes:
@@ -77,6 +78,8 @@ class Workspace:
         if export == "json":
             return render(room, export, **options)
         picture = self.folder.picture(room.image.path)
+        if picture is None and export == "overlay":
+            raise NotFoundError(NO_PICTURE)
         bare = room.model_copy(update={"image": room.image.model_copy(update={"path": None})})
         return render(bare, export, image=picture, **options)
 

@@ -36,7 +36,7 @@ class RelabellingPage:
     def __init__(self, workspace: Workspace, entries: list[Entry]) -> None:
         occluded = sorted((entry for entry in entries if entry.relabelled_by), key=lambda entry: entry.name)
         self._workspace, self._names = workspace, [entry.name for entry in occluded]
-        self._done = {entry.name for entry in occluded if entry.relabelled_by == "person"}
+        self._done = {e.name for e in occluded if e.relabelled_by == "person" or e.state == "corrected"}
         self._picked: list[Session] = []
         self._session: Session | None = None
         self._proposals: list[Proposal] = []
@@ -157,6 +157,6 @@ class RelabellingPage:
         session = self._picked.pop()
         with self._stage, reporting(self._workspace):
             session.undo()
-        if chosen_by(session.room) != "person":
+        if chosen_by(session.room) != "person" and not session.room.corrected:
             self._done.discard(session.name)
         self._open(self._names.index(session.name))
