@@ -1,6 +1,7 @@
 """The authors' files are not at hand, so these tests build one to their layout, at reduced size."""
 
 import itertools
+import re
 import zipfile
 
 import huggingface_hub
@@ -8,7 +9,6 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
-from PIL import Image
 from small_networks import PAPER, painted
 from torch.nn import functional
 
@@ -188,7 +188,11 @@ def test_a_checkpoint_gives_the_published_networks_outputs(state, tmp_path):
 
 
 def test_a_hub_name_runs_through_the_product_and_is_converted_once(state, tmp_path, monkeypatch, room):
-    path = save_as_they_do(tmp_path / "best.pkl", state)
+    models.AUTHORS_INFO.network = PAPER  # Two layers convert sooner.
+    shallow = {
+        name: value for name, value in state.items() if not re.match(r"transformer.layers.[2-7]", name)
+    }
+    path = save_as_they_do(tmp_path / "best.pkl", shallow)
     files = {"ckpt/mp3d_best_model.pkl": path, "ckpt/zind_all_best_model.pkl": None, "README.md": None}
     monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda _: list(files))
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda _, name: files[name])
@@ -199,10 +203,14 @@ def test_a_hub_name_runs_through_the_product_and_is_converted_once(state, tmp_pa
         "https://huggingface.co/Owner/Models/blob/main/ckpt/mp3d_best_model.pkl",
     ):
         assert sources.locate(name) == path
-    result = load_estimator("Owner/Models/mp3d", "cpu").predict(
-        Image.fromarray(painted(room)), camera_height=1
-    )
-    assert result.enclosed.area_m2 < 0.6 * result.extended.area_m2
+    estimator, rgb = load_estimator("Owner/Models/mp3d", "cpu"), painted(room)
+    capture = estimator.capture(rgb)
+    raw, fitted = estimator.raw_room(capture), estimator.measure(capture)
+    image = functional.avg_pool2d(torch.tensor(rgb).permute(2, 0, 1)[None] / 255, 8)
+    depths = models.load_model(path).network(image, None)["depth"][0].detach()
+    areas = np.pi * depths.square().mean(1).numpy()
+    assert raw.enclosed.area_m2 / raw.extended.area_m2 == pytest.approx(areas[0] / areas[1], rel=0.05)
+    assert fitted.enclosed.area_m2 / fitted.camera.height_m**2 == pytest.approx(areas[0], rel=0.2)
     monkeypatch.delattr(models, "load_model")
     assert sources.onnx_for(str(path)).parent == tmp_path / "cache" / "roomshape"
 

@@ -7,33 +7,17 @@ import time
 
 import pytest
 import torch
-from PIL import Image
-from rooms import asymmetric_room
-from small_networks import PAPER, painted
+from small_networks import PAPER, write_rooms
 
 from roomshape.cli import main
 from roomshape.errors import RoomshapeError
 from roomshape.geometry.camera import View
-from roomshape.room import Layout
 from roomshape.training import fine_tuning, onnx_export
-from roomshape.training.augment import Change
 from roomshape.training.models import load_model
 from roomshape.training.recipe import load_recipe, recipe_names
 
 SMALL = [f"--set=network.{key}={json.dumps(value)}" for key, value in PAPER.items()]
 SMALL += ["--set=workers=0", "--set=batch_size=2", "--set=accelerator=cpu"]
-
-
-def write_rooms(folder, count, view=None, types=("enclosed", "extended")):
-    folder.mkdir(parents=True, exist_ok=True)
-    for i in range(count):
-        room = asymmetric_room(view or View(256, 128), folder / f"room {i}.png")
-        change = Change(stretch=(1 + i / 9, 1 - i / 19))
-        layouts = {name: Layout.from_corners(change.on_corners(room.layouts[name].corners)) for name in types}
-        room = room.edited(layouts=layouts)
-        Image.fromarray(painted(room)).save(room.image.path)
-        room.save(folder / f"room {i}.json")
-    return folder
 
 
 @pytest.fixture(scope="module")

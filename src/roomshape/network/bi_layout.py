@@ -1,4 +1,4 @@
-"""The `bi-layout` preset (Tsai et al., CVPR 2024), with that paper's ablations as settings."""
+"""The `bi-layout` preset (CVPR 2024), with that paper's ablations as settings."""
 
 from typing import Literal
 

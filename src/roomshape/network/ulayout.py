@@ -1,4 +1,4 @@
-"""The `ulayout` preset (Lee et al., WACV 2025): one network for panoramas and photos."""
+"""The `ulayout` preset (WACV 2025): one network for panoramas and photos."""
 
 from typing import Literal
 

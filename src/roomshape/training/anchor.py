@@ -38,30 +38,33 @@ def completed_curves_rad(labels: Tensor, before: Tensor, types: tuple[str, ...])
 class Anchored:
     """A loss that also holds a network to the outputs it began with, wherever there is no label."""
 
-    def __init__(self, loss: Loss, start: nn.Module, types: tuple[str, ...]) -> None:
-        self.loss, self.start, self.types = loss, copy.deepcopy(start).eval(), types
+    def __init__(self, loss: Loss, start: nn.Module, types: tuple[str, ...], bfloat16: bool) -> None:
+        self.loss, self.start, self.types, self.bfloat16 = loss, copy.deepcopy(start).eval(), types, bfloat16
 
     def __call__(self, outputs: Batch, batch: Batch) -> Batch:
-        labels = batch["curves_rad"]
-        if "surfaces" not in outputs and labels.isfinite().flatten(2).any(2).all():
+        labels = batch.get("curves_rad")
+        if labels is not None and "scene" not in outputs and labels.isfinite().flatten(2).any(2).all():
             return dict(self.loss(outputs, batch))
-        with torch.no_grad():
-            before = forward(self.start.to(labels.device), batch)
-        targets = completed_curves_rad(labels, before["curves_rad"], self.types)
-        terms = dict(self.loss(outputs, batch | {"curves_rad": targets}))
-        if "surfaces" in outputs:
-            terms["kept"] = _drift(outputs, before)
+        device = batch["image"].device
+        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, self.bfloat16):
+            before = {key: value.float() for key, value in forward(self.start.to(device), batch).items()}
+        terms = {"kept": _drift(outputs, before)} if "scene" in outputs else {}
+        if labels is not None:
+            targets = completed_curves_rad(labels, before["curves_rad"], self.types)
+            terms |= self.loss(outputs, batch | {"curves_rad": targets})
         return terms
 
 
+def _divergence(logits: Tensor, old_logits: Tensor) -> Tensor:
+    pair = logits.log_softmax(1), old_logits.log_softmax(1)
+    return functional.kl_div(*pair, reduction="none", log_target=True).sum(1).mean()
+
+
 def _drift(outputs: Batch, before: Batch) -> Tensor:
-    """KL divergences of the `default` preset's other outputs."""
-
-    def divergence(logits: Tensor, old_logits: Tensor) -> Tensor:
-        pair = logits.log_softmax(1), old_logits.log_softmax(1)
-        return functional.kl_div(*pair, reduction="none", log_target=True).sum(1).mean()
-
+    """How far the `default` preset's other outputs have moved."""
+    drift = _divergence(outputs["scene"], before["scene"])
+    if "surfaces" not in outputs:
+        return drift + 10 * functional.l1_loss(outputs["camera"], before["camera"])
     fixtures = (torch.stack([x["fixtures"], torch.zeros_like(x["fixtures"])], 1) for x in (outputs, before))
-    classes = [divergence(outputs[key], before[key]) for key in ("surfaces", "scene")]
-    values = [functional.l1_loss(outputs[key], before[key]) for key in ("log_height", "camera")]
-    return torch.stack([*classes, 10 * divergence(*fixtures), *values]).sum()
+    drift = drift + _divergence(outputs["surfaces"], before["surfaces"]) + 10 * _divergence(*fixtures)
+    return drift + functional.l1_loss(outputs["log_height"], before["log_height"])

@@ -9,9 +9,11 @@ import torch
 from torch.utils import data
 
 from roomshape.capture import read_image
-from roomshape.capture.canvas import PAPER_GRID, Canvas, canvas_for
+from roomshape.capture.canvas import PAPER_GRID, Canvas, canvas_for, squashed
 from roomshape.datasets.dataset import with_boundaries
 from roomshape.errors import RoomshapeError
+from roomshape.estimation.contract import squashed_window
+from roomshape.evaluation.views import cut_view
 from roomshape.geometry.camera import View
 from roomshape.geometry.sphere import Floats, Pixels, SphereGrid, rays_from_angles
 from roomshape.network.presets import Model
@@ -29,6 +31,7 @@ class Item(NamedTuple):
     room: Room
     reference: str  # The layout type that its data set scores.
     as_view: bool = False  # Show only what a 90° photo would, as in uLayout's setting (b).
+    squashed: bool = False  # Unlabelled, and as the `default` preset sees a photo to judge its camera.
 
     def layouts(self, types: Sequence[str]) -> list[Layout | None]:
         """A network with one type learns the reference label where its own is absent."""
@@ -70,6 +73,13 @@ class Examples(data.Dataset[Batch]):
 
     def _example(self, item: Item, rgb: Pixels, change: Change | None, random: np.random.Generator) -> Batch:
         view = item.room.view
+        if item.squashed:
+            photo = cut_view(rgb, item.room, random)[0] if view.wraps else rgb
+            return {
+                "image": torch.from_numpy(squashed(photo)).permute(2, 0, 1),
+                "window_rad": torch.tensor(squashed_window(photo.shape[1], photo.shape[0])),
+                "squashed": torch.tensor(True),
+            }
         canvas = canvas_for(rgb, view, self.info.canvas, self.whole if view.wraps else PAPER_GRID)
         cut = np.array([0, self.whole.width])
         if self.info.canvas != "default" and not view.wraps:
@@ -134,11 +144,12 @@ class BatchesByShape(data.IterableDataset[Batch]):
         self.examples, self.count, self.batch_size = examples, count, batch_size
 
     def __iter__(self) -> Iterator[Batch]:
-        waiting: dict[torch.Size, list[Batch]] = {}
+        waiting: dict[object, list[Batch]] = {}
         while True:
             for index in torch.randperm(self.count).tolist():
                 example = self.examples[index]
-                alike = waiting.setdefault(example["image"].shape, [])
+                kind = example["image"].shape, "squashed" in example
+                alike = waiting.setdefault(kind, [])
                 alike.append(example)
                 if len(alike) == self.batch_size:
-                    yield data.default_collate(waiting.pop(example["image"].shape))
+                    yield data.default_collate(waiting.pop(kind))

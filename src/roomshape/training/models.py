@@ -16,7 +16,6 @@ from roomshape.files import replacing
 from roomshape.network.authors import renamed
 from roomshape.network.presets import Model, build
 from roomshape.training.sources import locate
-from roomshape.training.sources import onnx_for as onnx_for
 
 State = Mapping[str, Tensor]
 AUTHORS_INFO = ModelInfo(preset="bi-layout", layout_types=("enclosed", "extended"), canvas="whole")

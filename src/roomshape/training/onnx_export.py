@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnx_ir
 import onnxscript
 import torch
 from onnx import numpy_helper
@@ -21,6 +22,7 @@ from roomshape.files import replacing
 from roomshape.network.presets import Model
 
 OPSET = 20
+OUTPUTS = ("curves_rad", "row_logits", "surfaces", "fixtures", "scene", "log_height", "camera")
 # Canvas sides are multiples of this.
 SIDE_STEP_PX = 32
 _PREFIX, _INT8, _SCALE = "network.", "weight_int8", "weight_scale"
@@ -86,9 +88,6 @@ def _traced(network: nn.Module, info: ModelInfo) -> Any:
     )
 
 
-OUTPUTS = ("curves_rad", "row_logits", "surfaces", "fixtures", "scene", "log_height", "camera")
-
-
 def export_onnx(model: Model, path: Path) -> None:
     network = model.network
     if model.info.preset == "default":
@@ -98,22 +97,27 @@ def export_onnx(model: Model, path: Path) -> None:
         logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         program = _traced(network, model.info)
-    # The full optimiser would merge weights with each other; ONNX Runtime does that as it loads.
-    onnxscript.optimizer.fold_constants(program.model, input_size_limit=64, onnx_shape_inference=True)
-    onnxscript.optimizer.remove_unused_nodes(program.model)
-    for clean in (
-        passes.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0),
-        passes.DeduplicateInitializersPass(size_limit=64),
-        passes.CommonSubexpressionEliminationPass(),
-        passes.ClearMetadataAndDocStringPass(),
-    ):
-        clean(program.model)  # The metadata holds stack traces, with the exporting machine's paths.
+    _tidy(program.model)
     proto = program.model_proto
     del proto.graph.value_info[:]
     _keep_folded_weights(proto, network)
     onnx.helper.set_model_props(proto, {METADATA_KEY: model.info.model_dump_json()})
     with replacing(path) as partial:
         partial.write_bytes(proto.SerializeToString())
+
+
+def _tidy(model: onnx_ir.Model) -> None:
+    """Fewer nodes load sooner. Weights stay as they are: ONNX Runtime merges and transposes them itself."""
+
+    def should_fold(node: onnx_ir.Node) -> bool | None:
+        return False if any(value and str(value.name).startswith(_PREFIX) for value in node.inputs) else None
+
+    onnxscript.optimizer.fold_constants(model, onnx_shape_inference=True, should_fold=should_fold)
+    onnxscript.optimizer.remove_unused_nodes(model)
+    passes.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0)(model)
+    passes.DeduplicateInitializersPass(size_limit=64)(model)
+    passes.CommonSubexpressionEliminationPass()(model)
+    passes.ClearMetadataAndDocStringPass()(model)  # Stack traces, with the exporting machine's paths.
 
 
 def _keep_folded_weights(proto: onnx.ModelProto, network: nn.Module) -> None:

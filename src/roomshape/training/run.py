@@ -77,7 +77,7 @@ def run_stages(
     first = True
     for number, (stage, labelled) in enumerate(zip(recipe.stages, data, strict=True)):
         folder = run / stage.name
-        loss = loss_for(model, stage.keep_unlabelled)
+        loss = loss_for(model, stage)
         if saved := _saved_in(folder):
             load_weights(model, load_model(saved).network.state_dict(), str(saved))
         if saved == folder / WEIGHTS_NAME:

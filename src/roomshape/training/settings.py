@@ -1,9 +1,9 @@
 """How one stage of training runs, whatever the network and the data."""
 
 import math
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
 class Machine(BaseModel):
@@ -15,7 +15,7 @@ class Machine(BaseModel):
     devices: int = Field(default=1, ge=1)
     nodes: int = Field(default=1, ge=1)
     workers: int = Field(default=0, ge=0)
-    precision: Literal["32", "bf16-mixed", "16-mixed"] = "32"
+    precision: Annotated[Literal["32", "bf16-mixed", "16-mixed"], BeforeValidator(str)] = "32"
     compile: bool = False
     checkpoint_minutes: float = Field(default=3.0, ge=0)
 

@@ -1,12 +1,12 @@
 """Finding the file that a model's name stands for. Free of PyTorch, so a converted model starts fast."""
 
 import hashlib
-import os
 import re
-from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
 from roomshape.errors import RoomshapeError
+from roomshape.estimation.runtime import SHIPPED_MODEL
+from roomshape.files import cache_folder
 
 WEIGHTS_NAME, ONNX_NAME = "weights.safetensors", "model.onnx"
 CHECKPOINT_SUFFIXES = (".pkl", ".pt", ".pth", ".ckpt", ".safetensors", ".onnx")
@@ -20,7 +20,7 @@ def locate(name: str) -> Path:
     """`default`, a run's folder, a file, or OWNER/REPOSITORY[/FILE] on Hugging Face."""
     path = Path(name).expanduser()
     if name == "default":
-        return Path(str(files("roomshape.estimation") / "weights" / "default.onnx"))
+        return SHIPPED_MODEL
     if path.is_dir():
         for inside in (path / WEIGHTS_NAME, path / ONNX_NAME):
             if inside.is_file():
@@ -46,10 +46,6 @@ def _from_hub(repository: str, wanted: str) -> Path:
         choices = ", ".join(f"{repository}/{name}" for name in matches or offered) or "it has none"
         raise RoomshapeError(f"{repository}: name one of its checkpoints ({choices})")
     return hub.download(repository, matches[0])
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "roomshape"
 
 
 def onnx_for(name: str) -> Path:

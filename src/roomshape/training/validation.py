@@ -39,7 +39,7 @@ def validation_scores(examples: Examples, network: Any, share: slice) -> list[fl
     for index in range(len(examples))[share]:
         if not (example := examples.read(index)):
             continue
-        room, reference, _ = examples.items[index]
+        room, reference, *_ = examples.items[index]
         labelled = [i for i, layout in enumerate(examples.items[index].layouts(types)) if layout]
         branch = min(labelled, key=lambda i: types[i] != reference)
         batch = {key: value.to(device) for key, value in default_collate([example]).items()}
