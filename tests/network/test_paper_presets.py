@@ -90,3 +90,10 @@ def test_frozen_stages_keep_their_batch_statistics():
     backbone.train()(torch.rand(2, 3, 64, 64))
     assert [int(layer[0].bn1.num_batches_tracked) for layer in (backbone.layer1, backbone.layer2)] == [0, 1]
     assert [p.weight.requires_grad for p in (backbone.conv1, backbone.layer2[0].conv1)] == [False, True]
+
+
+def test_a_lone_photo_trains_at_the_smallest_size():
+    outputs = build("ulayout", PAPER).network.train()(
+        torch.rand(1, 3, 64, 128), None, torch.tensor([[48, 80]])
+    )
+    assert outputs["curves_rad"].isfinite().all()

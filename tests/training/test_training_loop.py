@@ -1,4 +1,6 @@
 import itertools
+import os
+import signal
 
 import pytest
 import torch
@@ -115,3 +117,14 @@ def test_a_loss_that_is_not_a_number_spoils_no_weight(tmp_path):
 def test_processes_share_an_epoch_without_overlap():
     shares = [itertools.islice(shuffled_batches(13, 2, 0, 0, rank, 2), 3) for rank in (0, 1)]
     assert len({index for share in shares for batch in share for index in batch}) == 12
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_a_request_to_stop_saves_the_step_and_is_no_success(tmp_path):
+    def stopping(outputs, batch):
+        signal.raise_signal(signal.SIGTERM)
+        return squared(outputs, batch)
+
+    with pytest.raises(RoomshapeError, match="stopped"):
+        fit(line(), Task(EXAMPLES, stopping), settings(), tmp_path)
+    assert torch.load(tmp_path / "last.ckpt")["global_step"] == 1

@@ -44,8 +44,6 @@ def train(
     held_out: Annotated[
         float | None,
         typer.Option(
-            min=0,
-            max=1e9,
             metavar="N",
             help="Fine-tuning: the share or number of images to score and not train on. "
             "Default: the folder's own split, else 0.2.",

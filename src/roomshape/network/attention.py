@@ -17,7 +17,7 @@ def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
 
 def split_heads(x: Tensor, heads: int) -> Tensor:
     """[groups, tokens, width] to [groups, heads, tokens, width / heads]."""
-    return x.unflatten(-1, (heads, -1)).transpose(1, 2)
+    return torch.unflatten(x, -1, (heads, -1)).transpose(1, 2)
 
 
 def join_heads(x: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ import math
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from roomshape.network.resnet import WrapConv
 
@@ -20,6 +21,14 @@ def stretched(x: Tensor, columns: int, circular: bool) -> Tensor:
     return padded.index_select(-1, left + 1) * (1 - share) + padded.index_select(-1, left + 2) * share
 
 
+class _Norm(nn.BatchNorm2d):
+    def forward(self, x: Tensor) -> Tensor:
+        # At reduced size a lone photo can shrink to one cell, which has no statistics of its own.
+        if self.training and x.numel() == self.num_features:
+            return functional.batch_norm(x, self.running_mean, self.running_var, self.weight, self.bias)
+        return super().forward(x)
+
+
 class HeightCompression(nn.Module):
     """Four maps to [batch, tokens, width], with a token for each column of the first."""
 
@@ -31,7 +40,7 @@ class HeightCompression(nn.Module):
             rows_left = math.ceil(canvas_height / (64 << stage))
             sizes = inputs, inputs // 2, inputs // 2, inputs // 4, width // len(channels) // rows_left
             blocks = (
-                nn.Sequential(WrapConv(before, after, 3, (2, 1), bias=True), nn.BatchNorm2d(after), nn.ReLU())
+                nn.Sequential(WrapConv(before, after, 3, (2, 1), bias=True), _Norm(after), nn.ReLU())
                 for before, after in itertools.pairwise(sizes)
             )
             self.chains.append(nn.Sequential(*blocks))

@@ -56,7 +56,7 @@ class StandardQkv(_CrossAttention):
     def forward(self, x: Tensor, context: Context) -> Tensor:
         query = (self.norm(x) + context.position).transpose(0, 1).flatten(1, 2)
         mixed = self.attend(query, context.image[0] + context.sinusoid, context.image[0])
-        return x + mixed.unflatten(1, (x.shape[0], -1)).transpose(0, 1)
+        return x + torch.unflatten(mixed, 1, (x.shape[0], -1)).transpose(0, 1)
 
 
 class Add(nn.Module):

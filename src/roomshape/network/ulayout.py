@@ -53,7 +53,7 @@ class ULayoutNetwork(nn.Module):
 
     def _mixed_tokens(self, image: Tensor, cut_columns: Tensor) -> Tensor:
         tokens = image.new_zeros(len(image), self.settings.tokens, self.settings.width)
-        for cut in cut_columns.unique(dim=0):
+        for cut in torch.unique(cut_columns, dim=0):
             chosen, (first, end) = (cut_columns == cut).all(1), cut.tolist()
             own = self._tokens(image[chosen, ..., first:end], cut_columns[chosen, :1] // COLUMNS_PER_TOKEN)
             tokens[chosen] = own.to(tokens.dtype)

@@ -57,9 +57,8 @@ class Change:
         height, width = rgb.shape[:2]
         if self.stretch != (1, 1):
             grid = SphereGrid(width, height)
-            azimuth_rad, elevation_rad = angles_from_rays(
-                grid.rays() / np.array([*self.stretch, 1], np.float32)
-            )
+            unstretch = np.array([1 / self.stretch[0], 1 / self.stretch[1], 1], np.float32)
+            azimuth_rad, elevation_rad = angles_from_rays(np.asarray(grid.rays() * unstretch, np.float32))
             source = grid.column_at(azimuth_rad), grid.row_at(elevation_rad).clip(0, height - 1)
             columns, rows = (part.astype(np.float32) for part in source)
             rgb = np.asarray(cv2.remap(rgb, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP))

@@ -121,7 +121,7 @@ class Examples(data.Dataset[Batch]):
         rgb = np.pad(canvas.rgb, [(0, 0), (first, PAPER_GRID.width - end), (0, 0)])
         rgb = np.asarray(cv2.resize(rgb, (self.whole.width, self.whole.height), interpolation=cv2.INTER_AREA))
         cut = np.array([first, end]) * self.whole.width // PAPER_GRID.width
-        return Canvas(rgb, rgb.any(-1), self.whole, canvas.bend), cut
+        return Canvas(rgb, np.asarray(rgb.any(-1)), self.whole, canvas.bend), cut
 
     def _masked(
         self, rgb: Pixels, curves_rad: Floats, random: np.random.Generator

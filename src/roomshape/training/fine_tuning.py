@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,8 @@ def split(
     folder: Path, subset: str | None, held_out: float | None, types: Sequence[str]
 ) -> tuple[Dataset, Dataset]:
     """The data set's own parts if it has them; else `held_out`, a share or a count, is drawn by name."""
+    if held_out is not None and not 0 <= held_out < math.inf:
+        raise RoomshapeError(f"--held-out takes a share or a number of images, not {held_out:g}")
     own = splits_of(folder)
     scored = next((name for name in ("val", "test") if name in own), None)
     if "train" in own and scored and held_out is None:

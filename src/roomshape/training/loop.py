@@ -16,6 +16,7 @@ import torch
 from lightning.pytorch.loggers import TensorBoardLogger
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 from lightning.pytorch.strategies import DDPStrategy
+from lightning.pytorch.utilities.exceptions import SIGTERMException
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset, IterableDataset
 
@@ -156,6 +157,7 @@ class _Stage(lightning.LightningModule):
         ):
             self._validate(self.task.validate)
         due = time.monotonic() - self.saved_at >= 60 * self.settings.checkpoint_minutes
+        last = last or self.trainer.received_sigterm
         if self.trainer.strategy.reduce_boolean_decision(last or (due and not self.bad_steps), all=False):
             self.trainer.save_checkpoint(self.folder / CHECKPOINT_NAME, weights_only=False)
             self.saved_at = time.monotonic()
@@ -219,7 +221,10 @@ def fit(model: Model, task: Task, settings: LoopSettings, folder: Path, seed: in
         say(f"{folder.name}: resuming from {checkpoint}")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")
-        trainer.fit(stage, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+        try:
+            trainer.fit(stage, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+        except SIGTERMException as stop:  # Left alone, it would exit as if all were done.
+            raise RoomshapeError(f"{folder.name}: stopped; repeat the command to resume") from stop
     if task.validate and (folder / BEST_NAME).exists():
         stage.load_state_dict(torch.load(folder / BEST_NAME, "cpu", weights_only=True)["state_dict"])
     model.network.cpu().eval()
