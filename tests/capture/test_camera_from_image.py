@@ -85,7 +85,16 @@ def test_panorama_faults_do_not_matter(shoot):
     logo[-36:] = 255
     cv2.putText(logo, "TRIPOD  TRIPOD  TRIPOD", (5, 250), 0, 1.2, (200, 0, 0), 3)
     blurred[-40:] = cv2.blur(rgb, (61, 21))[-40:]
-    for faulty in black, logo, blurred, rgb // 8, cv2.resize(rgb, (511, 256)), cv2.resize(rgb, (512, 257)):
+    framed = cv2.copyMakeBorder(logo[:, 1:-1], 0, 0, 1, 1, cv2.BORDER_CONSTANT)
+    for faulty in (
+        black,
+        framed,
+        logo,
+        blurred,
+        rgb // 8,
+        cv2.resize(rgb, (511, 256)),
+        cv2.resize(rgb, (512, 257)),
+    ):
         height, width, _ = faulty.shape
         assert_view(open_capture(faulty).view, replace(view, width=width, height=height))
 

@@ -1,5 +1,6 @@
 """Signs in the pixels that an image goes all the way round, and from pole to pole."""
 
+import cv2
 import numpy as np
 
 from roomshape.geometry.sphere import Pixels
@@ -11,12 +12,14 @@ def seam_gap(rgb: Pixels) -> float:
     An edge of one colour is a frame or a bare wall, which would join anything, and counts as unrelated.
     """
     reach = max(2, rgb.shape[1] // 8)
-    columns = rgb[:, [0, -1, reach, -1 - reach]].astype(np.float32)
-    left, right, within_left, within_right = (columns - columns.mean(axis=0)).transpose(1, 0, 2)
-    unrelated = np.abs([left - within_right, right - within_left]).mean()
+    picked = rgb[:, [0, -1, 1, -2, reach, -1 - reach]].astype(np.float32)
+    columns = cv2.resize(picked, (6, 96), interpolation=cv2.INTER_AREA)  # Averages out the noise.
+    left, right, by_left, by_right, in_left, in_right = (columns - columns.mean(axis=0)).transpose(1, 0, 2)
+    unrelated = np.abs([left - in_right, right - in_left]).mean()
     if min(np.abs(left).mean(), np.abs(right).mean()) < 0.15 * unrelated:
         return 1.0
-    return float((np.abs(left - right).mean() + 0.1) / (unrelated + 0.1))
+    between_neighbours = np.abs([left - by_left, right - by_right]).mean()
+    return float(max(np.abs(left - right).mean() - between_neighbours, 0) / (unrelated + 0.1))
 
 
 def pole_spread(rgb: Pixels) -> float:

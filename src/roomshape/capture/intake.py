@@ -22,7 +22,7 @@ from roomshape.geometry.sphere import Pixels
 LONG_SIDE_PX, SHORT_SIDE_PX = 1024, 384
 MIN_FOV_DEG, MAX_PHOTO_FOV_DEG = 10, 160
 WIDEST_CAMERA_ASPECT = 2.3  # Phones fill their 20:9 screens.
-JOINED_SEAM, FLAT_POLES = 0.35, 0.3
+JOINED_SEAM, FLAT_POLES = 0.25, 0.3
 OPEN_SEAM, BUSY_POLES = 0.7, 0.5
 CLEAR_LOG_ODDS = 4.0
 
@@ -115,13 +115,14 @@ def _guessed(picture: Picture, hfov_deg: float | None, opinion: Opinion) -> View
 def _whole_panorama(picture: Picture, opinion: Opinion) -> View | None:
     """The view of a 2:1 image, unless it is a cropped photo. Cheap signs are asked first."""
     seam, poles = seam_gap(picture.rgb), pole_spread(picture.rgb)
-    if seam > OPEN_SEAM and poles > BUSY_POLES:
+    if seam > OPEN_SEAM and poles > BUSY_POLES and (judged := opinion()) and judged.room_panorama < 0.1:
         return None
     panorama = level_panorama(picture.rgb, _whole(picture))
     if seam < JOINED_SEAM and poles < FLAT_POLES:
         return panorama.view
-    by_lines = (panorama.support - solve_photo(picture, None, None).support - 60) / 10
-    log_odds = by_lines + 8 * (0.45 - min(seam, 0.8)) + 4 * (0.4 - min(poles, 0.8))
+    supports = np.maximum([panorama.support, solve_photo(picture, None, None).support], 0) + 10
+    # A logistic fit to real and rendered panoramas and 2:1 crops.
+    log_odds = 4.4 - 7.4 * min(seam, 0.8) - 9.2 * min(poles, 0.8) + 12 * np.log(supports[0] / supports[1])
     if abs(log_odds) < CLEAR_LOG_ODDS and (judgement := opinion()):
         log_odds += np.log((judgement.room_panorama + 0.01) / (judgement.room_photo + 0.01))
     return panorama.view if log_odds > 0 else None
