@@ -56,7 +56,7 @@ def room_from_evidence(
             unseen |= ~_in_view(corners, outline.ratio, view)
         elif name == "extended":
             middles = corners + polygons.edge_vectors(corners) / 2
-            unseen &= polygons.edges_under(outline.corners, middles)[1] > 1e-6
+            unseen &= polygons.edges_under(outline.corners, middles)[1] > 1e-3
         else:
             unseen[:] = False
         walls = _walls(corners, unseen, gaps if name == "enclosed" else [], sweeps[name], chances[name])
@@ -92,7 +92,7 @@ def _walls(corners: Floats, unseen: Bools, gaps: Sequence[Gap], sweep: Sweep, ch
 
 
 def _along_rays(corners: Floats) -> Bools:
-    return np.abs(polygons.cross(corners, polygons.edge_vectors(corners))) < 1e-5 * polygons.edge_lengths(
+    return np.abs(polygons.cross(corners, polygons.edge_vectors(corners))) < 1e-3 * polygons.edge_lengths(
         corners
     )
 

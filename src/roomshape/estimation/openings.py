@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from roomshape.estimation.fitting.joining import tidy
 from roomshape.estimation.fitting.sweep import DEPTHS, Sweep
 from roomshape.estimation.fitting.walls import Outline, fit_beyond
 from roomshape.estimation.runs import run_edges, runs_of
@@ -61,7 +62,7 @@ def find_openings(
             shapes.append(shapely.Polygon(beyond))
             confidence = float(np.clip(open_chance[index].mean(), 0, 1))
             gaps += [Gap(span, confidence) for span in spans]
-    return gaps, polygons.outline(shapely.union_all(shapes)) if gaps else room.corners
+    return gaps, tidy(shapely.union_all(shapes)) if gaps else room.corners
 
 
 def _steadied(chances: Floats, closed: bool) -> Floats:

@@ -13,6 +13,8 @@ from roomshape.geometry.sphere import Floats, wrap_rad
 CORNER_REACH_RAD = np.radians(7)
 SAME_WALL_STEP, SAME_WALL_RAD = 0.04, np.radians(4)
 PARTITION_THICKNESS, MIN_PARTITION_LENGTH = 0.08, 0.25
+# No corner comes nearer than this to another edge, so scaling and rounding keep a polygon simple.
+MIN_CLEARANCE = 2e-4
 
 
 def merged(stretches: list[Stretch], closed: bool) -> list[Stretch]:
@@ -72,9 +74,19 @@ def encloses_camera(corners: Floats) -> bool:
     return polygons.is_simple(corners) and polygons.holds_camera(corners)
 
 
-def tidy(corners: Floats) -> Floats:
-    """Counter-clockwise, and without straight corners."""
-    return polygons.outline(shapely.Polygon(corners))
+def tidy(shape: shapely.Geometry) -> Floats:
+    """Counter-clockwise corners, none straight, and with no slit or spike that rounding could fold over."""
+    corners = polygons.outline(shape)
+    for width in MIN_CLEARANCE * 2.0 ** np.arange(8):
+        polygon = shapely.Polygon(corners)
+        if polygon.is_valid and shapely.minimum_clearance(polygon) > MIN_CLEARANCE:
+            return corners
+        for change in width, -2 * width, width:
+            shape = shape.buffer(change, join_style="mitre", mitre_limit=100)
+        if shape.is_empty:
+            break
+        corners = polygons.outline(shape, width)
+    return polygons.outline(polygon.convex_hull)
 
 
 def _hidden_path(near: Floats, wall: Stretch, far: Floats, far_wall: Stretch, onward: int) -> Floats:

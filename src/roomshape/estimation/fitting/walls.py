@@ -43,7 +43,7 @@ def fit_outline(sweep: Sweep, ratio: float | None = None) -> Outline:
     corners = joining.enclosure(chain) if sweep.closed else joining.fan(chain)
     if not (joining.encloses_camera(corners) if sweep.closed else polygons.is_simple(corners)):
         corners = _unfitted(sweep, costs)
-    return Outline(joining.tidy(corners), fit.yaw_rad, ratio or fit.ratio)
+    return Outline(joining.tidy(shapely.Polygon(corners)), fit.yaw_rad, ratio or fit.ratio)
 
 
 def fit_beyond(sweep: Sweep, room: Outline, nearest: Floats, edges_rad: tuple[float, float]) -> Floats:
