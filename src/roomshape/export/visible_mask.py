@@ -9,7 +9,7 @@ from roomshape.geometry.sphere import Pixels
 
 WORKING_SIDE_PX = 1024
 # The network's outline is right to about one of its cells. Search this share of the image to each side.
-REACH = {"equirectangular": 1 / 200, "perspective": 1 / 70}
+REACH = {"equirectangular": 1 / 130, "perspective": 1 / 45}
 BARE, FURNITURE = 1, 2
 
 

@@ -144,7 +144,9 @@ def masonry(layout: Layout, runs: list[WallRun], thickness_m: float = THICKNESS_
 
 def without_slivers(shape: BaseGeometry) -> BaseGeometry:
     """Drop the hairlines that rounding leaves where two edges should coincide."""
-    opened = shape.buffer(-1e-4, join_style="mitre").buffer(1e-4, join_style="mitre", mitre_limit=50)
+    # Mitring a straight corner raises floating-point flags in GEOS, which NumPy would print as warnings.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        opened = shape.buffer(-1e-4, join_style="mitre").buffer(1e-4, join_style="mitre", mitre_limit=50)
     return opened.simplify(1e-5)
 
 

@@ -26,7 +26,7 @@ class Parts:
     def ink(self) -> list[BaseGeometry]:
         """What lettering must keep clear of."""
         lines = [line for lines in self.cuts.values() for line in lines]
-        return [self.walls, shapely.MultiLineString(lines)]
+        return [self.walls, self.other_walls, shapely.MultiLineString(lines)]
 
     @classmethod
     def of(cls, subject: Subject) -> Self:
