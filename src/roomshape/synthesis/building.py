@@ -57,12 +57,18 @@ def _balcony(f: Finishes, space: Space) -> None:
 def _room(f: Finishes, plan: Plan, space: Space, wall: int, floor: int, ceiling: int) -> None:
     dice, scene, height_m = f.dice, f.scene, space.height_m
     scene.sheet(space.polygon, 0, floor, FLOOR)
-    top_m = build_ceiling(f, space, ceiling)
+    if dice.chance(0.1):
+        # A change of flooring, which ends no room.
+        x_m, y_m = space.corners_m[dice.randrange(len(space.corners_m))]
+        half_m = dice.uniform(1.2, 3.5), dice.choice([20, dice.uniform(1.2, 3)])
+        zone = shapely.box(x_m - half_m[0], y_m - half_m[1], x_m + half_m[0], y_m + half_m[1])
+        scene.sheet(space.polygon.intersection(zone), 0.002, f.floor(), FLOOR)
+    top_m = build_ceiling(f, space, ceiling, wall)
     light_ceiling(f, space)
     feature = f.wall(feature=True) if dice.chance(0.25) else wall
-    skirting_m = dice.uniform(0.05, 0.17) * dice.chance(0.82)
+    skirting_m = dice.uniform(0.05, 0.17) * dice.chance(0.75)
     skirting = f.trim if dice.chance(0.8) else floor
-    cornice_m = dice.spread(0.05, 0.2) * dice.chance(0.4)
+    cornice_m = dice.spread(0.05, 0.24) * dice.chance(0.42)
     cornice = dice.pick({ceiling: 4, f.paint: 4, f.trim: 2})
     dado_m = dice.uniform(0.75, 1.4) * dice.chance(0.5 if space.use == "bathroom" else 0.13)
     dado = dice.choice([wall, f.trim, f.wall(feature=True), f.textured("tiles", 1)])
@@ -107,7 +113,7 @@ def build_scene(plan: Plan, library: Library, seed: int | str) -> Scene:
     boarded = f.textured(
         dice.pick({"boards": 3, "tiles": 1, "plaster": 1}), dice.spread(1.2, 3), contrast=0.7
     )
-    is_flat = plan.spaces[0].ceiling in ("flat", "tray", "soffit")
+    is_flat = plan.spaces[0].ceiling not in ("beams", "coffers", "vault", "slope")
     ceiling = dice.pick({f.paint: 62, f.plain(f.pale()): 15, wall: 18, boarded: 4 if is_flat else 45})
     for space in plan.spaces:
         is_main = space is plan.spaces[0]

@@ -8,13 +8,13 @@ import shapely
 from roomshape.geometry import polygons
 from roomshape.synthesis.finishes import Finishes, dimmed
 from roomshape.synthesis.plan import Space
-from roomshape.synthesis.scene import CEILING, Frame
+from roomshape.synthesis.scene import CEILING, WALL, Frame
 
 
 def _tray(f: Finishes, space: Space, material: int) -> float:
     dice, ring, z_m = f.dice, space.polygon, space.height_m
     for _ in range(dice.choice([1, 1, 2])):
-        inner = ring.buffer(-dice.uniform(0.25, 0.9), join_style="mitre")
+        inner = ring.buffer(-dice.spread(0.25, 1.3), join_style="mitre")
         if inner.area < 1 or not isinstance(inner, shapely.Polygon):
             break
         f.scene.sheet(ring.difference(inner), z_m, material, CEILING)
@@ -61,7 +61,31 @@ def _beams(f: Finishes, space: Space, material: int) -> None:
             )
 
 
-def build_ceiling(f: Finishes, space: Space, material: int) -> float:
+def _across(f: Finishes, space: Space, material: int, wall: int) -> None:
+    """Girders on shallow piers, or a lowered end: they cross the room without dividing it."""
+    dice, (x0, y0, x1, y1) = f.dice, space.polygon.bounds
+    lengthwise = (x1 - x0 > y1 - y0) == dice.chance(0.85)
+    at = Frame(x0, y0) if lengthwise else Frame(x1, y0, math.pi / 2)
+    length_m, width_m = (x1 - x0, y1 - y0) if lengthwise else (y1 - y0, x1 - x0)
+    z_m = max(space.height_m - dice.uniform(0.12, 0.42), 2.08), space.height_m
+    if space.ceiling == "drop":
+        reach_m = length_m * dice.uniform(0.15, 0.45)
+        spans_m = [dice.choice([(0, reach_m), (length_m - reach_m, length_m)])]
+    else:
+        count, thickness_m = dice.choice([1, 1, 2]), dice.spread(0.15, 0.7)
+        starts_m = [length_m * (i + dice.uniform(0.7, 1.2)) / (count + 1) for i in range(count)]
+        spans_m = [(start_m, start_m + thickness_m) for start_m in starts_m]
+    face, pier_m = dice.pick({material: 6, wall: 3, f.trim: 1}), dice.uniform(0.04, 0.25) * dice.chance(0.5)
+    for span_m in spans_m:
+        a, b, c, d = space.polygon.intersection(shapely.Polygon(at.rectangle(*span_m, 0, width_m))).bounds
+        Frame().slab(f.scene, (a, c), (b, d), z_m, face, CEILING)
+        for y_m in ((0, pier_m), (width_m - pier_m, width_m)) if space.ceiling == "girder" else ():
+            pier = shapely.Polygon(at.rectangle(*span_m, *y_m)).buffer(-0.01)
+            if dice.chance(0.8) and space.polygon.contains(pier) and not space.hides_gap(pier):
+                at.slab(f.scene, span_m, y_m, (0, z_m[0]), wall, WALL)
+
+
+def build_ceiling(f: Finishes, space: Space, material: int, wall: int) -> float:
     """Returns the ceiling's highest point, up to which the walls must be drawn."""
     if space.ceiling == "tray":
         _tray(f, space, material)
@@ -73,6 +97,8 @@ def build_ceiling(f: Finishes, space: Space, material: int) -> float:
         for side in f.dice.sample(space.sides, f.dice.choice([1, 1, 2])):
             z_m = max(space.height_m - f.dice.uniform(0.15, 0.45), 2.08), space.height_m
             side.frame.slab(f.scene, (0, side.length_m), (0, f.dice.spread(0.2, 0.9)), z_m, material, CEILING)
+    elif space.ceiling in ("girder", "drop"):
+        _across(f, space, material, wall)
     elif space.ceiling != "flat":
         _beams(f, space, material)
     return space.height_m

@@ -23,9 +23,13 @@ def expose(radiance: Floats, dice: Dice) -> Pixels:
     level = np.exp(np.log(middle + 0.003).mean(axis=0))
     warmth = dice.gauss(0.08, 0.12)
     cast = np.exp([warmth, dice.gauss(0, 0.03), -1.7 * warmth])
-    gain = cast * (level[1] / level) ** dice.uniform(0, 0.6) * dice.around(0.26, 0.09, 0.08, 0.6) / level[1]
+    gain = cast * (level[1] / level) ** dice.uniform(0, 0.6) * dice.around(0.29, 0.09, 0.1, 0.6) / level[1]
     # Merged exposures flatten the differences between large areas.
     local = np.exp((np.log(level[1]) - _haze(brightness, 24)) * dice.uniform(0, 0.5))
+    # Real light is never as even as ours: broad patches stand in for reflections and stains.
+    patches = np.random.default_rng(dice.getrandbits(32)).normal(0, dice.uniform(0, 0.13), (7, 13))
+    patches[:, -1] = patches[:, 0]
+    local *= np.exp(cv2.resize(patches.astype(np.float32), local.shape[::-1], interpolation=cv2.INTER_CUBIC))
     grey = np.full((3, 3), 1 / 3)
     saturation = dice.around(1.08, 0.18, 0.5, 1.6) * dice.chance(0.99)
     mix = (grey + (np.eye(3) - grey) * saturation) * gain

@@ -123,7 +123,7 @@ class Finishes:
     def wood(self) -> int:
         return (
             self.new_wood()
-            if self.dice.chance(0.8)
+            if self.dice.chance(0.86)
             else self.dice.choice([self.paint, self.paint, self.dark])
         )
 

@@ -20,7 +20,7 @@ SIZES = {
     "desk": ((0.9, 1.9), (0.45, 0.7), (0.72, 0.8)), "nightstand": ((0.38, 0.6), (0.36, 0.5), (0.45, 0.7)),
     "dining": ((1.0, 2.0), (0.8, 1.1), (0.73, 0.78)), "coffee": ((0.6, 1.3), (0.5, 0.8), (0.35, 0.5)),
     "counter": ((1.5, 4.2), (0.6, 0.63), (0.88, 0.92)), "island": ((1.2, 2.4), (0.6, 1.0), (0.88, 1.05)),
-    "fridge": ((0.6, 0.92), (0.62, 0.75), (1.4, 1.95)), "appliance": ((0.58, 0.62), (0.58, 0.62), (0.85, 0.9)),
+    "fridge": ((0.6, 0.92), (0.62, 0.75), (1.4, 1.95)), "appliance": ((0.6, 0.6), (0.6, 0.6), (0.85, 0.9)),
     "fireplace": ((1.1, 1.7), (0.3, 0.45), (1.0, 1.35)), "plant": ((0.35, 0.7), (0.35, 0.7), (0.7, 2.0)),
     "lamp": ((0.35, 0.4), (0.35, 0.4), (1.4, 1.8)), "chair": ((0.5, 0.5), (0.5, 0.55), (0.9, 0.9)),
     "toilet": ((0.38, 0.42), (0.6, 0.72), (0.7, 0.8)), "basin": ((0.5, 1.1), (0.42, 0.55), (0.82, 0.95)),
@@ -33,10 +33,12 @@ LIVING = {"armchair": 4, "sofa": 1.5, "dresser": 3, "shelves": 2, "plant": 2.5, 
 # What a room has first, with each piece's probability, and what then fills it.
 CONTENTS = {
     "bedroom": ({"bed": 0.8, "single": 0.25, "wardrobe": 0.5, "media": 0.6, "desk": 0.55},
-                {"armchair": 3, "dresser": 2, "chair": 2, "lamp": 1.5, "nightstand": 2, "single": 1, "sofa": 1,
-                 "coffee": 1, "plant": 0.7, "shelves": 0.7, "clutter": 1}),
-    "living": ({"stairs": 0.06, "counter": 0.17, "sofa": 1, "media": 0.8, "dining": 0.55}, LIVING),
-    "kitchen": ({"counter": 1, "fridge": 0.8, "island": 0.35, "dining": 0.4}, {"counter": 4, "dresser": 1, "clutter": 1}),
+                {"armchair": 3, "dresser": 2, "chair": 2, "lamp": 1.5, "nightstand": 2, "single": 1.5,
+                 "sofa": 1, "coffee": 1, "plant": 0.7, "shelves": 0.7, "clutter": 1}),
+    "living": ({"stairs": 0.08, "counter": 0.22, "sofa": 1, "media": 0.8, "dining": 0.6, "island": 0.08},
+               LIVING),
+    "kitchen": ({"counter": 1, "fridge": 0.8, "island": 0.35, "dining": 0.4},
+                {"counter": 4, "dresser": 1, "clutter": 1}),
     "dining": ({"dining": 1, "dresser": 0.7}, {**LIVING, "sofa": 0.3, "armchair": 1}),
     "office": ({"desk": 1, "shelves": 0.8}, {**LIVING, "desk": 5, "shelves": 5}),
     "bathroom": ({"bath": 0.55, "basin": 1, "toilet": 0.9, "shower": 0.4}, {"clutter": 1, "appliance": 0.5}),
@@ -83,7 +85,7 @@ class _Room:
         self.taken: list[tuple[Bounds, float]] = []
         self.tall: list[tuple[Bounds, float]] = []
         x, y, z = plan.eye_m
-        self.taken += [((x - 0.2, y - 0.2, x + 0.2, y + 0.2), 0.7 * f.dice.chance(0.15))]
+        self.taken += [((x - 0.2, y - 0.2, x + 0.2, y + 0.2), 0.8 * f.dice.chance(0.25))]
         self.taken += [((x - 0.4, y - 0.4, x + 0.4, y + 0.4), z - 0.35)]
         for side in space.sides:
             for gap in side.gaps:
@@ -139,7 +141,8 @@ class _Room:
         makers: dict[str, furniture.Maker] = {
             "bed": furniture.bed, "single": furniture.bed, "sofa": furniture.sofa, "armchair": furniture.sofa,
             "shelves": furniture.shelves, "fireplace": furniture.fireplace, "stairs": furniture.stairs,
-            "plant": furniture.plant, "dining": furniture.table, "coffee": furniture.table, "desk": furniture.table,
+            "plant": furniture.plant, "dining": furniture.table, "coffee": furniture.table,
+            "desk": furniture.table,
         }  # fmt: skip
         if kind in makers:
             makers[kind](f, at, size_m)
@@ -184,7 +187,7 @@ class _Room:
         if kind in ("dresser", "media", "nightstand"):
             furniture.ornaments(f, at, size_m, 1 + int(2 * width_m))
         if kind in ("dresser", "desk", "fireplace", "basin"):
-            self.above(at, size_m, dice.pick({"mirror": 30 if kind == "basin" else 3, "picture": 3, "": 3}))
+            self.above(at, size_m, dice.pick({"mirror": 30 if kind == "basin" else 5, "picture": 3, "": 3}))
 
     def seating_group(self, at: Frame, size_m: Triple) -> None:
         dice, front_m = self.dice, size_m[1] / 2
@@ -265,7 +268,7 @@ def furnish(f: Finishes, plan: Plan, space: Space) -> None:
     dice, room, area_m2 = f.dice, _Room(f, plan, space), space.polygon.area
     first, fillers = CONTENTS[space.use]
     # Rooms that only show through a gap need less.
-    effort = 1.0 if space is plan.spaces[0] else 0.6 if space.open_to_camera else 0.3
+    effort = 1.0 if space is plan.spaces[0] else 0.7
     if space.use not in (*SMALL_USES, "balcony"):
         for kind, probability in (("pillar", 0.3 if space.use == "hall" else 0.04), ("pilaster", 0.08)):
             for _ in range(dice.randint(1, 3) * dice.chance(probability)):
@@ -273,14 +276,14 @@ def furnish(f: Finishes, plan: Plan, space: Space) -> None:
     for kind, probability in first.items():
         if (plan.furnished or kind in BUILT_IN) and dice.chance(probability):
             room.add(kind)
-    for _ in range(min(round(area_m2 * dice.uniform(0.15, 0.9) * effort), 34)):
+    for _ in range(min(round(area_m2 * dice.uniform(0.2, 1.15) * effort), 40)):
         kind = dice.pick(fillers)
         if plan.furnished or kind == "counter":
             room.add(kind)
     if space.use == "balcony":
         return
     fittings = {"switch": 5, "vent": 1, "radiator": 1.3, "cooler": 0.6, "sconce": 1.6}
-    decoration = {"picture": 11, "mirror": 1.2, "shelf": 0.8} if plan.furnished else {}
+    decoration = {"picture": 11, "mirror": 1.8, "shelf": 0.8} if plan.furnished else {}
     for _ in range(round(space.polygon.length * dice.uniform(0.2, 1.0) * effort)):
         room.hang(dice.pick({**fittings, **decoration}))
     if plan.furnished and dice.chance(0.3):

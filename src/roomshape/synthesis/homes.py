@@ -72,7 +72,7 @@ class Home:
         return Picture(rgb, surfaces, self.label(view))
 
     def photo(self, pixels: int, shot: int = 0) -> Picture:
-        """The label is still the whole room. People mostly point a camera into a room, not at the nearest wall."""
+        """The label is still the whole room. Like a person, it tends to face away from the nearest wall."""
         dice = Dice(f"photo {shot} {self.name}")
         view = random_photo_view(dice, pixels)
         corners_m = self.plan.spaces[0].corners_m - self.plan.eye_m[:2]

@@ -10,9 +10,10 @@ from roomshape.synthesis.dice import Dice
 
 # The shorter side in metres, and the longest that the other may be as a multiple of it.
 SIZES = {
-    "bedroom": (2.7, 5.2, 1.7), "living": (3.2, 6.2, 2.4), "kitchen": (2.3, 4.6, 1.9),
+    "bedroom": (2.7, 5.2, 1.7), "living": (3.3, 6.8, 2.6), "kitchen": (2.3, 4.6, 1.9),
     "dining": (2.9, 5.0, 1.8), "office": (2.5, 5.5, 1.8), "bathroom": (1.4, 2.9, 1.9),
-    "closet": (1.0, 2.1, 2.0), "corridor": (1.0, 2.0, 6.0), "hall": (5.5, 11.0, 2.2), "garage": (3.2, 6.5, 1.9),
+    "closet": (1.0, 2.1, 2.0), "corridor": (1.0, 2.0, 6.0), "hall": (5.5, 11.0, 2.2),
+    "garage": (3.2, 6.5, 1.9),
 }  # fmt: skip
 
 

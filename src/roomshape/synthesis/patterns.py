@@ -72,7 +72,7 @@ def _speckle(rng: Rng) -> Floats:
 def _books(rng: Rng) -> Floats:
     spine = np.cumsum(rng.random(TEXTURE_PX) < 0.25)[X]
     colours = np.clip(rng.uniform(0.1, 0.8, (129, 1)) + rng.normal(0, 0.14, (129, 3)), 0, 1)
-    return np.where((Y > rng.uniform(10, 60, 129)[spine])[..., None], colours[spine], 0.08)
+    return np.where((rng.uniform(10, 60, 129)[spine] < Y)[..., None], colours[spine], 0.08)
 
 
 def _slats(rng: Rng) -> Floats:

@@ -19,7 +19,9 @@ USES = {
     "bathroom": 6, "closet": 2, "corridor": 4, "hall": 5, "garage": 2,
 }  # fmt: skip
 SMALL_USES = ("bathroom", "closet", "corridor")
-CEILINGS = {"flat": 58, "tray": 13, "beams": 8, "coffers": 3, "soffit": 10, "vault": 6, "slope": 2}
+CEILINGS = {
+    "flat": 42, "tray": 13, "beams": 6, "coffers": 2, "soffit": 8, "girder": 11, "drop": 10, "vault": 6, "slope": 2,
+}  # fmt: skip
 
 
 @dataclass
@@ -67,6 +69,10 @@ class Space:
         edges = zip(self.corners_m.tolist(), polygons.edge_vectors(self.corners_m).tolist(), strict=True)
         return [Side(Frame(x, y, math.atan2(dy, dx)), math.hypot(dx, dy)) for (x, y), (dx, dy) in edges]
 
+    def hides_gap(self, footprint: shapely.Geometry) -> bool:
+        gaps = [side.frame.rectangle(g.start_m, g.end_m, 0, 0.1) for side in self.sides for g in side.gaps]
+        return any(footprint.intersects(shapely.Polygon(gap)) for gap in gaps)
+
 
 @dataclass
 class Plan:
@@ -99,7 +105,8 @@ def _attach(
     length_m = length_m or dice.spread(1.4 if gap.kind == "door" else 1.9, 5.5)
     if use == "corridor" and sum(wings_m) > 0:
         length_m = dice.uniform(1.0, 1.7)
-    for before_m, after_m in (wings_m, (wings_m[0], 0), (0, wings_m[1])):
+    narrower_m = [] if gap.style in ("beam", "widens") else [(wings_m[0], 0), (0, wings_m[1])]
+    for before_m, after_m in (wings_m, *narrower_m):
         x_m = gap.start_m - before_m, gap.end_m + after_m
         corners_m = side.frame.rectangle(*x_m, -gap.depth_m - length_m, -gap.depth_m)
         if plan.is_clear(corners_m, 0.07):
@@ -120,7 +127,7 @@ def _attach(
 def _add_opening(dice: Dice, plan: Plan, space: Space) -> Space | None:
     """Every style has something that marks it: a narrowing, a beam, wall stubs or a half wall."""
     style = dice.pick(
-        {"passage": 40, "doorway": 17, "arch": 8, "beam": 12, "narrows": 13, "counter": 8, "widens": 3}
+        {"passage": 40, "doorway": 17, "arch": 8, "beam": 8, "narrows": 13, "counter": 8, "widens": 3}
     )
     if space.use == "corridor" and dice.chance(0.5):
         style = "widens"
@@ -130,7 +137,7 @@ def _add_opening(dice: Dice, plan: Plan, space: Space) -> Space | None:
     use = dice.pick({"living": 4, "dining": 3, "kitchen": 3, "bedroom": 2, "corridor": 1})
     if style in ("beam", "widens"):
         side = min(dice.choices(space.sides, k=3), key=lambda side: (side.length_m < 0.9, side.length_m))
-        stubs_m = [dice.choice([0, dice.uniform(0.1, 0.6)]) * (style == "beam") for _ in range(2)]
+        stubs_m = [dice.choice([0, dice.uniform(0.25, 0.8)]) * (style == "beam") for _ in range(2)]
         start_m, width_m = stubs_m[0], side.length_m - sum(stubs_m)
         if side.gaps or width_m < (1.5 if style == "beam" else 0.9):
             return None
@@ -138,7 +145,9 @@ def _add_opening(dice: Dice, plan: Plan, space: Space) -> Space | None:
         if style == "widens":
             top_m, wings_m = space.height_m, (dice.uniform(0.6, 1.5) * width_m + 0.5, dice.uniform(0.5, 3))
         else:
-            wings_m = stubs_m[0] + dice.choice([0, wings_m[0]]), stubs_m[1] + dice.choice([0, wings_m[1]])
+            # A beam between two walls that both run straight on is only part of the ceiling.
+            wider_m = dice.uniform(1, 3) * (sum(stubs_m) < 0.7 or dice.chance(0.4))
+            wings_m = stubs_m[0] + wider_m, stubs_m[1] + dice.choice([0, wings_m[1]])
     else:
         width_m = dice.uniform(*{"passage": (0.9, 1.7), "narrows": (1.6, 3.4)}.get(style, (1.2, 3.0)))
         flush = style in ("passage", "narrows", "counter")
@@ -202,7 +211,7 @@ def _add_gaps(dice: Dice, plan: Plan, space: Space, openings: int) -> None:
         _add_door(dice, plan, space, "balcony")
     if dice.chance(0.25 if small else 0.88):
         _add_windows(dice, plan, space, dice.randint(1, 1 + min(int(space.polygon.length / 7), 5)))
-    styles = {"shut": 42, "open": 30 * is_main, "frame": 6 * is_main, "closet": 11, "glazed": 5, "double": 4}
+    styles = {"shut": 36, "open": 40 * is_main, "frame": 7 * is_main, "closet": 11, "glazed": 5, "double": 4}
     for _ in range(dice.randint(1, 4) if space.use == "corridor" else dice.pick({0: 1, 1: 5, 2: 4, 3: 1.5})):
         _add_door(dice, plan, space, dice.pick(styles))
     for neighbour in beyond:
@@ -212,7 +221,7 @@ def _add_gaps(dice: Dice, plan: Plan, space: Space, openings: int) -> None:
 def _camera_spot(dice: Dice, space: Space) -> tuple[float, float]:
     """Mostly near the middle, as photographers stand, and sometimes by a wall."""
     x0, y0, x1, y1 = space.polygon.bounds
-    sharpness = dice.pick({1.0: 3, 2.5: 4, 6.0: 3})
+    sharpness = dice.pick({1.0: 2, 2.5: 4, 6.0: 4})
     margin_m = dice.pick({0.15: 1, 0.35: 3, 0.7: 8})
     wall = space.polygon.exterior
     while True:
@@ -223,18 +232,24 @@ def _camera_spot(dice: Dice, space: Space) -> tuple[float, float]:
         margin_m *= 0.97
 
 
-def make_plan(seed: int | str, outline_m: Floats | None = None) -> Plan:
-    """A random home; or, round a given outline with the camera at its origin, one without openings."""
+def make_plan(seed: int | str) -> Plan:
     dice = Dice(f"plan {seed}")
-    use = dice.pick(USES if outline_m is None else {"bedroom": 1, "living": 1})
+    use = dice.pick(USES)
     height_m = dice.spread(2.7, 6) if use == "hall" else dice.around(2.55, 0.17, 2.15, 3)
     if use not in SMALL_USES and use != "hall" and dice.chance(0.25):
         height_m = dice.spread(2.7, 3.9)
-    corners_m = room_outline(dice, use) if outline_m is None else polygons.counter_clockwise(outline_m)
-    room = Space(use, corners_m, height_m, "flat" if use in SMALL_USES else dice.pick(CEILINGS))
-    eye_m = dice.around(1.44, 0.16, 1, 1.85) if dice.chance(0.8) else dice.uniform(0.8, 1.85)
-    x_m, y_m = _camera_spot(dice, room) if outline_m is None else (0.0, 0.0)
-    plan = Plan([room], (x_m, y_m, eye_m), dice.chance(0.82))
+    room = Space(use, room_outline(dice, use), height_m, "flat" if use in SMALL_USES else dice.pick(CEILINGS))
+    eye_m = dice.around(1.41, 0.17, 1, 1.85) if dice.chance(0.72) else dice.uniform(0.75, 1.8)
+    plan = Plan([room], (*_camera_spot(dice, room), eye_m), dice.chance(0.86))
     none = {"bathroom": 30, "closet": 60, "garage": 20, "bedroom": 5.5}.get(use, 2.5)
-    _add_gaps(dice, plan, room, dice.pick({0: none, 1: 4.5, 2: 1.4, 3: 0.3}) if outline_m is None else 0)
+    _add_gaps(dice, plan, room, dice.pick({0: none, 1: 4.5, 2: 1.4, 3: 0.3}))
+    return plan
+
+
+def plan_around(seed: int | str, corners_m: Floats, ceiling_height_m: float, camera_height_m: float) -> Plan:
+    """A furnished room of a given shape, with the camera at its origin and no openings."""
+    dice = Dice(f"plan {seed}")
+    room = Space(dice.choice(["bedroom", "living"]), corners_m, ceiling_height_m, dice.pick(CEILINGS))
+    plan = Plan([room], (0, 0, camera_height_m), furnished=True)
+    _add_gaps(dice, plan, room, 0)
     return plan

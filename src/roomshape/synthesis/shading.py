@@ -53,7 +53,7 @@ def _material_of(world: World, instance: int, triangle: int) -> int:
 
 @kernel
 def _look(world: World, materials: Table, origin: Vector, direction: Vector) -> tuple[Any, ...]:
-    """Follow a ray through mirrors: instance, material, point, normal, direction, distance, first instance."""
+    """Follow a ray through mirrors: instance, material, point, normal, direction, length, first hit."""
     instances, triangles = world[1], world[3]
     travelled, first, instance, material, normal = f32(0), -1, -1, 0, direction
     for bounce in range(3):
