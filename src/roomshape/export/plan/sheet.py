@@ -64,7 +64,7 @@ class Sheet:
         )
 
         def bounds_mm(scale: float, extent_m: Floats, margin_mm: float) -> Floats:
-            return extent_m * 1000 / scale + np.array([[-margin_mm], [margin_mm]])
+            return np.asarray(extent_m * 1000 / scale + np.array([[-margin_mm], [margin_mm]]))
 
         def both_mm(scale: float) -> Floats:
             return _extent(np.vstack([bounds_mm(scale, own_m, DIMENSIONS_MM), bounds_mm(scale, all_m, 1)]), 0)

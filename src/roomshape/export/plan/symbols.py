@@ -46,7 +46,7 @@ def circle(centre: Floats, radius: float) -> Floats:
 
 def camera_arrow(radius: float) -> Floats:
     """A pointer, outside a circle of that radius, towards the middle of the image."""
-    return radius * np.array([[-0.7, 1.15], [0, 2.3], [0.7, 1.15], [0, 1.35], [-0.7, 1.15]])
+    return np.asarray(radius * np.array([[-0.7, 1.15], [0, 2.3], [0.7, 1.15], [0, 1.35], [-0.7, 1.15]]))
 
 
 def _box(wall: WallRun, from_m: float, to_m: float, inner_share: float, outer_share: float) -> Floats:
