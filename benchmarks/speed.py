@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
@@ -22,7 +23,7 @@ from urllib.parse import urlsplit
 
 from PIL import Image
 
-from roomshape import Estimator
+from roomshape import Estimator, RoomshapeError
 from roomshape.capture import read_image
 from roomshape.evaluation.views import reshoot
 from roomshape.export import FORMATS, render
@@ -64,11 +65,17 @@ class Benchmark:
         source.resize((2048, 1024), Image.Resampling.LANCZOS).save(self.panorama, quality=92)
         source.resize((15520, 7760), Image.Resampling.BILINEAR).save(self.large, quality=92)
         self.room = self.estimator.predict(self.panorama)
-        # As many pixels as the panorama, and no tags, so that the camera has to be found.
-        view = View(1672, 1254, "perspective", 85, -8, 2)
-        Image.fromarray(reshoot(read_image(self.panorama), self.room, view, 40)[0]).save(
-            self.photo, quality=92
-        )
+        self.cut_photo()
+
+    def cut_photo(self):
+        """As many pixels as the panorama, and no tags, so that the camera has to be found."""
+        rgb, view = read_image(self.panorama), View(1672, 1254, "perspective", 85, -8, 2)
+        for yaw_deg in range(180, 540, 45):
+            Image.fromarray(reshoot(rgb, self.room, view, yaw_deg)[0]).save(self.photo, quality=92)
+            with suppress(RoomshapeError):  # A view may show no floor or ceiling to measure.
+                self.estimator.predict(self.photo)
+                return
+        sys.exit("no photo cut from this panorama can be measured; choose another with --panorama")
 
     def add(self, name, value, unit="s", limit=None):
         self.rows.append({"name": name, "value": round(value, 4), "unit": unit, "limit": limit})

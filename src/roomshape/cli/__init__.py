@@ -4,7 +4,6 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -15,7 +14,7 @@ COMMANDS = ("predict", "export", "evaluate", "convert", "relabel", "synth", "tra
 EXTRA_MODULES = {
     "train": "fast_simplification huggingface_hub lightning numba onnx onnxscript safetensors tensorboard "
     "torch trimesh",
-    "app": "fastapi nicegui python_multipart starlette uvicorn",
+    "app": "fastapi jinja2 nicegui python_multipart starlette uvicorn",
     "bim": "ifcopenshell",
     "ray": "pandas pyarrow ray",
 }
@@ -48,8 +47,7 @@ def build(names: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     command.callback()(_root)
     for name in names:
-        if find_spec(f"{__name__}.{name}"):
-            command.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
+        command.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
     return command
 
 

@@ -11,14 +11,12 @@ import typer
 
 from roomshape.cli.common import complain, note, printable
 from roomshape.errors import RoomshapeError
+from roomshape.estimation.scale import checked
 from roomshape.export import FORMATS
 from roomshape.lengths import Units, parse_length_m
 
 if TYPE_CHECKING:
     from roomshape.batch import Found, Outcome, Settings
-
-# Wide enough for any hall, and narrow enough to catch centimetres typed without their unit.
-PLAUSIBLE_M = {"--camera-height": (0.05, 15), "--ceiling-height": (0.5, 60), "--wall": (0.05, 150)}
 
 
 class UnitsChoice(StrEnum):
@@ -62,14 +60,9 @@ def length_from(typed: str | None, units: Units, option: str) -> float | None:
     if typed is None:
         return None
     try:
-        length_m = parse_length_m(typed, units)
+        return checked(parse_length_m(typed, units), option.removeprefix("--").replace("-", " "))
     except RoomshapeError as error:
         raise typer.BadParameter(str(error), param_hint=option) from error
-    low_m, high_m = PLAUSIBLE_M[option]
-    if not low_m <= length_m <= high_m:
-        message = f"{typed!r} reads as {length_m:g} m, outside {low_m:g} to {high_m:g} m; check its unit"
-        raise typer.BadParameter(message, param_hint=option)
-    return length_m
 
 
 def check_one_scale(options: dict[str, str | None]) -> None:
