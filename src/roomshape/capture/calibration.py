@@ -16,6 +16,8 @@ GUESSES, CLIMBS = 1000, 32
 LONG_FOCAL = 4.0
 # Pitch (rad), roll (rad) and ln(focal length / diagonal) of photos of rooms at large.
 USUAL_MEAN, USUAL_STD = np.array([-0.1, 0.0, np.log(0.6)]), np.array([0.25, 0.06, 0.3])
+# Added to the network's own standard deviations, which it learnt on rendered rooms.
+JUDGE_DOUBT = np.array([0.035, 0.015, 0.07])
 GIVEN_STD, CROPPED_STD = 1e-3, 0.1
 LOG_ODDS_OF_SHIFT, SHIFT_STD_RAD = -2.0, 0.12
 SENSOR_ASPECTS = 4 / 3, 3 / 2
@@ -63,7 +65,7 @@ def photo_peaks(segments: Segments, mean: Floats, std: Floats) -> Peaks:
 def _prior(judgement: Judgement | None) -> tuple[Floats, Floats]:
     if judgement is None:
         return USUAL_MEAN.copy(), USUAL_STD.copy()
-    return judgement.camera_mean.copy(), np.hypot(judgement.camera_std, [0.05, 0.02, 0.1])
+    return judgement.camera_mean.copy(), np.hypot(judgement.camera_std, JUDGE_DOUBT)
 
 
 def _aim(segments: Segments, shifted: bool) -> Aim:

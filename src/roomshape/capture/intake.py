@@ -60,7 +60,7 @@ def open_capture(
             view = _stated_panorama(picture, hfov_deg, opinion)
         else:
             view = _guessed(picture, hfov_deg, opinion)
-        if view.projection == "perspective":
+        if not view.wraps:  # A full circle is judged in the pass that measures it.
             _refuse_if_outdoors(opinion())
     return Capture(picture.rgb, view, path)
 

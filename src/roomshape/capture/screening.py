@@ -12,7 +12,7 @@ from roomshape.geometry.sphere import Floats, Pixels
 MIN_SIDE_PX = 32
 MAX_ASPECT = 20
 MIN_DETAIL = 1.0  # Grey levels.
-OUTDOORS_PROBABILITY = 0.9
+OUTDOORS_PROBABILITY = 0.8
 
 
 def thumbnail(rgb: Pixels) -> Floats:
