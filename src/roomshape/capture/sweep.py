@@ -1,6 +1,6 @@
 """The angle, horizon and tilt of a partial panorama that has no tags, such as a phone's sweep."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -63,7 +63,8 @@ def _view(picture: Picture, params: Floats, hfov_deg: float | None, cylindrical:
     half_height = span_rad * picture.height / picture.width / 2
     edges_rad = _elevation_rad(middle + np.array([half_height, -half_height]), cylindrical)
     angles_deg = np.degrees([span_rad, pitch_rad, roll_rad, *edges_rad]).round(3).tolist()
-    return View(picture.width, picture.height, "equirectangular", *angles_deg, cylindrical=cylindrical)
+    view = View(picture.width, picture.height, "equirectangular", *angles_deg)
+    return replace(view, cylindrical=cylindrical)
 
 
 def _aim(segments: Segments, found_in: View, cylindrical: bool) -> Aim:
