@@ -1,5 +1,6 @@
 """The page in headless Chromium, against the real command."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -102,14 +103,14 @@ def drag(page, start_px, by_px, release=True):
 
 
 def saved_after(page, path, action):
-    """Do something, and wait for the page to show that the file has changed."""
-    before, figures = path.read_bytes(), page.locator(".area").element_handle()
+    """Do something, and wait until the page shows the file that it saved."""
+    before = hashlib.sha256(path.read_bytes()).hexdigest()
     action()
-    for _ in range(PATIENCE_MS // 50):
-        if path.read_bytes() != before and not figures.evaluate("element => element.isConnected"):
-            return Room.load(path)
-        page.wait_for_timeout(50)
-    pytest.fail(f"nothing was saved; the page says {page.locator('.q-notification').all_inner_texts()}")
+    expect(page.locator(".saved")).not_to_have_attribute("data-revision", before)
+    expect(page.locator(".saved")).to_have_attribute(
+        "data-revision", hashlib.sha256(path.read_bytes()).hexdigest()
+    )
+    return Room.load(path)
 
 
 def test_upload_toggle_drag_scale_download_and_reload(visit, folder, panorama):

@@ -69,7 +69,7 @@ WHOLE_ROOMS = [
     turned_room(),
     opening_in_line_with_a_wall_behind_it(),
 ]
-ROOMS = [*WHOLE_ROOMS, photo_room()]
+ROOMS = [*WHOLE_ROOMS, photo_room(), photo_room().edited(ceiling_height_m=None)]
 
 
 def assert_consistent(room, before):
@@ -87,8 +87,8 @@ def assert_consistent(room, before):
         assert polygons.edges_under(room.enclosed.corners, np.linspace(*span.ends_m, 3))[1].max() < 0.005
         assert span.width_m == pytest.approx(np.linalg.norm(np.subtract(*span.ends_m)), abs=1e-3)
     for fixture in (*room.doors, *room.windows):
-        assert 0 <= fixture.bottom_m < fixture.top_m <= room.ceiling_height_m
-    assert room.ceiling_height_m > room.camera.height_m
+        assert 0 <= fixture.bottom_m < fixture.top_m <= (room.ceiling_height_m or np.inf)
+    assert (room.ceiling_height_m or np.inf) > room.camera.height_m
     assert room.layouts == room.edited().layouts  # The pixel boundaries are up to date.
 
 
@@ -261,6 +261,12 @@ def test_openings_are_added_and_removed(room):
     assert added.layout().corners.max(axis=0) == pytest.approx([3, 4.1], abs=1e-5)
     walled = outline.remove_opening(outline.remove_opening(added, 1), 0)
     assert walled.extended.corners_m == room.enclosed.corners_m and not walled.openings
+
+
+def test_a_door_that_was_predicted_over_an_opening_can_be_moved_off_it(room):
+    room = room.edited(doors=[Fixture(ends_m=((3, -1.2), (3, -0.4)), bottom_m=0, top_m=2)])
+    moved = fixtures.move_fixture(room, "doors", 0, np.array([0, -0.1]))
+    np.testing.assert_allclose(moved.doors[0].ends_m, [(3, -1.3), (3, -0.5)])
 
 
 def test_a_low_ceiling_cuts_the_windows_and_keeps_the_scale(room):

@@ -81,7 +81,7 @@ def _centred(room: Room, near_m: Floats, width_m: float) -> Floats:
 
 def _placed(room: Room, group: Group, index: int, fixture: Fixture) -> Room:
     others = remove_fixture(room, group, index)
-    check_free(others, np.array(fixture.ends_m), (fixture.bottom_m, fixture.top_m))
+    check_free(others, fixture, *getattr(room, group)[index : index + 1])
     fixtures = list(getattr(others, group))
     fixtures.insert(index, fixture.model_copy(update={"confidence": 1.0}))
     return room.model_copy(update={group: fixtures})

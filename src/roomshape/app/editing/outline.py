@@ -77,7 +77,7 @@ def add_opening(room: Room, near_m: Floats) -> Room:
     annex = refitted(Annex(Opening(ends_m=as_ends(ends_m), open=True), None), parts.base, ring)
     if annex is None or distance_m < MIN_GAP_M:
         raise RefusedEditError("An opening needs a wall that faces the camera.")
-    check_free(room, ends_m)
+    check_free(room, annex.opening)
     return _joined(room, replace(parts, annexes=[*parts.annexes, annex]))
 
 

@@ -6,7 +6,7 @@ import shapely
 from roomshape.errors import RoomshapeError
 from roomshape.geometry import polygons
 from roomshape.geometry.sphere import Floats
-from roomshape.room import Fixture, Room
+from roomshape.room import Fixture, Opening, Room
 
 MIN_GAP_M = 0.02
 MIN_CAMERA_GAP_M = 0.05
@@ -40,11 +40,17 @@ def check_outline(before_m: Floats, after_m: Floats) -> None:
             raise RefusedEditError("The camera must stay inside the room.")
 
 
-def check_free(room: Room, ends_m: Floats, heights_m: tuple[float, float] = (0.0, np.inf)) -> None:
-    """Refuse a span of wall that a door, a window or an opening of the room already takes."""
-    span = shapely.LineString(ends_m).buffer(MIN_GAP_M, cap_style="flat")
-    for other in (*room.doors, *room.windows, *room.openings):
-        bottom_m, top_m = (other.bottom_m, other.top_m) if isinstance(other, Fixture) else (0.0, np.inf)
-        level = min(top_m, heights_m[1]) > max(bottom_m, heights_m[0])
-        if level and span.intersection(shapely.LineString(other.ends_m)).length > 2 * MIN_GAP_M:
+def check_free(room: Room, span: Fixture | Opening, was: Fixture | None = None) -> None:
+    """Refuse a place on a wall that something else of the room takes, unless the two overlapped already."""
+    others: list[Fixture | Opening] = [*room.doors, *room.windows, *room.openings]
+    for other in others:
+        if _overlap(span, other) and not (was and _overlap(was, other)):
             raise RefusedEditError("A door, a window or an opening is in the way.")
+
+
+def _overlap(one: Fixture | Opening, other: Fixture | Opening) -> bool:
+    fixtures = [span for span in (one, other) if isinstance(span, Fixture)]
+    if fixtures and min(f.top_m for f in fixtures) <= max(f.bottom_m for f in fixtures):
+        return False
+    strip = shapely.LineString(one.ends_m).buffer(MIN_GAP_M, cap_style="flat")
+    return strip.intersection(shapely.LineString(other.ends_m)).length > 2 * MIN_GAP_M

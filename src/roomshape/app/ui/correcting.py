@@ -169,6 +169,7 @@ class CorrectingPage:
         self._welcome.set_visibility(session is None)
         self._title.text = session.name[: -len(".json")] if session else ""
         self._saved.text = "Saved" if corrected else ""
+        self._saved.props["data-revision"] = session.revision if session else ""
         self._undo.set_enabled(bool(session and session.past))
         self._redo.set_enabled(bool(session and session.future))
         self._prompt.set_visibility(editor.tool is not None)

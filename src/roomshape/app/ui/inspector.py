@@ -17,7 +17,7 @@ from roomshape.geometry import polygons
 from roomshape.lengths import format_area, format_length, parse_length_m
 from roomshape.room import Layout, Room
 
-IN_PART = ", part in view"
+IN_PART = " (part)"
 Typed = Callable[[Room, float], Room]
 
 

@@ -62,15 +62,7 @@ def plan_shapes(room: Room, sheet: Sheet, units: Units, selected: Handle | None)
     shapes.append(path(map(page, rings_of(masonry(shown, subject.walls))), "masonry", closed=True))
     shapes += [path([page(np.array(a.opening.ends_m))], "mouth") for a in parts.annexes]
     shapes += camera_shapes(sheet)
-    longest_m = max(wall.length_m for wall in shown.walls)
-    for run in subject.walls:
-        x, y = page(run.outward) / 100
-        text = subject.dimension(run.length_m) if run.length_m > 0.16 * longest_m else ""
-        turn_deg = (np.degrees(np.arctan2(y, x)) + 195) % 180 - 105  # Read from below or from the right.
-        at = page(run.at(run.length_m / 2, THICKNESS_M))
-        shapes.append(
-            mark(at, "dimension", text=text, number=run.number, shift=[12 * x, 12 * y], turn=turn_deg)
-        )
+    shapes += _dimensions(subject, sheet)
     dots = []
     for annex, ring in rings_shown(room, parts).items():
         corners_cm = page(ring.corners)
@@ -100,6 +92,25 @@ def plan_shapes(room: Room, sheet: Sheet, units: Units, selected: Handle | None)
             opening_mark(page(middle_m), index, annex_part.opening.open) | {"shift": [22 * y, -18 * x]}
         )
     return shapes + dots[::-1]  # Where corners coincide, the room's own is on top.
+
+
+def _dimensions(subject: Subject, sheet: Sheet) -> list[Shape]:
+    """Each wall's number and length, outside it. A short wall gets only its number."""
+    marks, edges_m = [], polygons.edge_vectors(subject.layout.corners)
+    juts_in = polygons.cross(np.roll(edges_m, 1, axis=0), edges_m) < 0
+    longest_m = max(wall.length_m for wall in subject.layout.walls)
+    for run in subject.walls:
+        outward, middle_m = sheet.page(run.outward) / 100, run.length_m / 2
+        at_m, label = run.at(middle_m, THICKNESS_M), {"shift": (12 * outward).tolist()}
+        if run.length_m > 0.16 * longest_m:
+            turn_deg = (
+                np.degrees(np.arctan2(outward[1], outward[0])) + 195
+            ) % 180 - 105  # Never upside down.
+            label |= {"text": subject.dimension(run.length_m), "turn": turn_deg}
+        elif juts_in[[run.index, (run.index + 1) % len(juts_in)]].any():  # Outside, two numbers would meet.
+            at_m, label = run.at(middle_m), {"shift": (-12 * outward).tolist()}
+        marks.append(mark(sheet.page(at_m), "dimension", number=run.number, **label))
+    return marks
 
 
 def opening_mark(at: Floats, index: int, is_open: bool) -> Shape:
