@@ -172,3 +172,13 @@ def test_the_held_out_part_is_apart_and_bad_labels_are_counted(tmp_path, data, c
     with pytest.raises(RoomshapeError, match="leaves none"):
         fine_tuning.split(tmp_path, None, 5, ["enclosed"])
     assert list(map(len, fine_tuning.split(data / "photos", None, None, ["enclosed"]))) == [4, 3]
+
+
+def test_a_stage_can_end_between_its_first_and_last_weights(train, data, tmp_path):
+    command = "ulayout-a", "--data", data / "panoramas", *SMALL, "--set=steps=1"
+    train(*command, "-o", tmp_path / "start")
+    train(*command, "-o", tmp_path / "mixed", "--from", tmp_path / "start", "--set=start_share=0.75")
+    paths = "start", "mixed/panoramas/last.ckpt", "mixed"
+    start, trained, mixed = (load_model(tmp_path / path).network.head.weight for path in paths)
+    assert not torch.equal(start, trained)
+    torch.testing.assert_close(mixed - start, (trained - start) / 4, atol=1e-7, rtol=0)

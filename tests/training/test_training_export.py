@@ -87,6 +87,7 @@ def test_fine_tuning_on_one_layout_type_of_panoramas_and_photos(exported, tmp_pa
         "warmup_steps=0",
         "cached_copies=1",
         "precision=32",
+        "start_share=0",
     )
     command = ["train", tmp_path / "mine", "--from", exported[1], "-o", tmp_path / "run", "--held-out", "3"]
     with pytest.raises(SystemExit) as ending:

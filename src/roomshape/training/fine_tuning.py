@@ -26,9 +26,9 @@ from roomshape.training.sources import ONNX_NAME, locate, onnx_for
 HELD_OUT_SHARE = 0.2
 REPORT_NAME = "report.json"
 METRICS = {"iou_3d": "3D IoU", "iou_2d": "2D IoU", "floor_iou": "floor IoU", "ceiling_iou": "ceiling IoU"}
-EPOCHS, MIN_STEPS, MAX_STEPS, BATCH_SIZE = 24, 60, 5000, 8
+EPOCHS, MIN_STEPS, MAX_STEPS, BATCH_SIZE = 21, 60, 5000, 6
 # Each cached copy of a panorama takes about 2 MB of disk.
-MAX_COPIES, MAX_CACHED = 2, 4000
+MAX_COPIES, MAX_CACHED = 4, 2400
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,16 @@ def split(
 def _stage(model: Model, count: int) -> dict[str, Any]:
     steps = min(max(EPOCHS * count // BATCH_SIZE, MIN_STEPS), MAX_STEPS)
     stage = {"name": "fine-tune", "data": [{"name": "folder"}], "keep_unlabelled": True, "steps": steps}
-    stage |= {"batch_size": BATCH_SIZE, "schedule": "cosine", "warmup_steps": 20, "clip_norm": 1.0}
+    stage |= {"batch_size": BATCH_SIZE, "schedule": "cosine", "warmup_steps": 20, "clip_norm": 5.0}
     if model.info.preset != "default":
-        return stage | {"learning_rate": 5e-5, "frozen_layers": 4, "batch_size": BATCH_SIZE // 2}
+        return stage | {"learning_rate": 5e-5, "frozen_layers": 4, "batch_size": 4}
     fast_bf16 = not torch.cuda.is_available() and torch.cpu.get_capabilities().get("avx512_bf16")
     return stage | {
-        "learning_rate": 5e-4,
+        "optimizer": "muon",
+        "learning_rate": 1.5e-3,
+        "betas": (0.9, 0.98),
+        "weight_decay": 0.05,
+        "start_share": 0.5,
         "frozen_layers": 12,
         "cached_copies": min(MAX_COPIES, MAX_CACHED // count),
         "precision": "bf16-mixed" if fast_bf16 else "32",

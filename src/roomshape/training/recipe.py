@@ -34,6 +34,8 @@ class Stage(LoopSettings):
     data: tuple[Source, ...] = ()
     augment: Augmentation = Augmentation()
     keep_unlabelled: bool = False  # Hold outputs that have no label to what they were before the stage.
+    # The stage ends on a mix with this share of the weights it began with, which curbs overfitting.
+    start_share: float = Field(default=0.0, ge=0, lt=1)
     # With a frozen `default` backbone: how many augmented copies of each image to keep features of.
     cached_copies: int = Field(default=0, ge=0)
 

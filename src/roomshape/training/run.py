@@ -1,5 +1,6 @@
 """Running a recipe's stages in order, in a folder that a later call resumes from."""
 
+import copy
 import json
 import shutil
 from collections.abc import Mapping, Sequence
@@ -78,6 +79,7 @@ def run_stages(
     for number, (stage, labelled) in enumerate(zip(recipe.stages, data, strict=True)):
         folder = run / stage.name
         loss = loss_for(model, stage)
+        began = copy.deepcopy(model.network.state_dict()) if stage.start_share else {}
         if saved := _saved_in(folder):
             load_weights(model, load_model(saved).network.state_dict(), str(saved))
         if saved == folder / WEIGHTS_NAME:
@@ -86,7 +88,11 @@ def run_stages(
         model.network.backbone.freeze(stage.frozen_layers)
         features = folder / "features"
         task = task_for(model, stage, loss, labelled, cache or run / "cache", features)
-        if first := fit(model, task, stage, folder, recipe.seed + number):
+        first = fit(model, task, stage, folder, recipe.seed + number)
+        for name, value in model.network.state_dict().items():
+            if name in began and value.is_floating_point():
+                value.lerp_(began[name], stage.start_share)
+        if first:
             save_weights(model, folder / WEIGHTS_NAME)
             shutil.rmtree(features, ignore_errors=True)
     if first:
