@@ -11,7 +11,8 @@ PUBLISHED_ORDER = ("window", "global", "shifted", "global", "shifted", "global",
 def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     if query.is_cpu and query.dtype == torch.bfloat16:
         # On a CPU, PyTorch's fused kernel makes no use of bfloat16 units and trains three times slower.
-        return ((query * query.shape[-1] ** -0.5) @ key.contiguous().mT).softmax(-1) @ value.contiguous()
+        weights: Tensor = ((query * query.shape[-1] ** -0.5) @ key.contiguous().mT).softmax(-1)
+        return weights @ value.contiguous()
     return functional.scaled_dot_product_attention(query, key, value)
 
 
