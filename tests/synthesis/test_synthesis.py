@@ -81,4 +81,4 @@ def test_the_test_set_is_frozen_and_varied():
     assert np.mean([len(space.corners_m) >= 6 for space in outlines]) >= 0.45
     assert np.mean(openings) >= 0.4
     assert np.mean([np.abs(np.sin(2 * turns)).max() > 0.1 for turns in turns_rad]) >= 0.1
-    assert sum(space.polygon.area for space in outlines) == pytest.approx(AREA, abs=0.01)
+    assert sum(space.polygon.area for space in outlines) == pytest.approx(13283.03, abs=0.01)

@@ -42,13 +42,17 @@ def reshoot(rgb: Pixels, label: Room, view: View, yaw_deg: float = 0.0) -> tuple
     """What another camera at the same place sees, turned `yaw_deg` to the right."""
     cos, sin = np.cos(np.radians(yaw_deg)), np.sin(np.radians(yaw_deg))
     old_from_new = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-    xy_px = np.stack(np.meshgrid(np.arange(view.width), np.arange(view.height)), axis=-1)
-    rays = (view.rays(xy_px.astype(np.float32)) @ old_from_new.T).astype(np.float32)
-    source_px, _ = replace(label.view, width=rgb.shape[1], height=rgb.shape[0]).project(rays)
+    drawn = look_along(rgb, label.view, view.rays(view.pixel_grid()) @ old_from_new.T)
+    return drawn, _turned(label, view, old_from_new[:2, :2])
+
+
+def look_along(rgb: Pixels, panorama: View, rays: Floats) -> Pixels:
+    """What a whole panorama shows along a grid of rays."""
+    source_px, _ = replace(panorama, width=rgb.shape[1], height=rgb.shape[0]).project(rays.astype(np.float32))
     wrapped = np.concatenate([rgb[:, -2:], rgb, rgb[:, :2]], axis=1)
     source_px = np.add(source_px, [2, 0]).astype(np.float32)
     drawn = cv2.remap(wrapped, source_px, np.empty(0), cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(drawn, np.uint8), _turned(label, view, old_from_new[:2, :2])
+    return np.asarray(drawn, np.uint8)
 
 
 def _turned(label: Room, view: View, old_from_new: Floats) -> Room:

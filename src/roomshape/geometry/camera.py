@@ -73,7 +73,7 @@ class View:
         """For a photo, the 3×3 matrix that takes (x, y, 1) to a plan-frame ray."""
         centre_x, centre_y = (self.width - 1) / 2, (self.height - 1) / 2
         in_camera = np.array([[1, 0, -centre_x], [0, 0, self.focal_px], [0, -1, centre_y]])
-        return self.plan_from_camera @ (in_camera / self.focal_px)
+        return np.asarray(self.plan_from_camera @ (in_camera / self.focal_px))
 
     def rays(self, xy_px: Floats) -> Floats:
         """Plan-frame unit vectors [..., 3] through pixels [..., 2]."""
@@ -87,8 +87,15 @@ class View:
         in_camera = rays_from_angles(grid.azimuth_at(x), elevation_rad)
         return in_camera @ self.plan_from_camera.T
 
+    def pixel_grid(self) -> Floats:
+        """Float32 (x, y) of every pixel: [height, width, 2]."""
+        across, down = (np.arange(side, dtype=np.float32) for side in (self.width, self.height))
+        return np.stack(np.meshgrid(across, down), axis=-1)
+
     def project(self, rays: Floats) -> tuple[Floats, Bools]:
         """Pixels [..., 2] of plan-frame vectors from the camera, and which of them are in the image."""
+        x: Floats
+        y: Floats
         if self.projection == "perspective":
             scaled = rays @ np.linalg.inv(self.ray_from_pixel).T.astype(rays.dtype)
             ahead = scaled[..., 2] > 1e-9
@@ -98,7 +105,11 @@ class View:
             azimuth_rad, elevation_rad = angles_from_rays(rays @ self.plan_from_camera.astype(rays.dtype))
             grid = self.grid
             x = grid.column_at(azimuth_rad)
-            y = self._heights.row_at(np.tan(elevation_rad)) if self.cylindrical else grid.row_at(elevation_rad)
+            y = (
+                self._heights.row_at(np.tan(elevation_rad))
+                if self.cylindrical
+                else grid.row_at(elevation_rad)
+            )
             ahead = np.isfinite(x)
         reach = 0.501  # Half a pixel, and rounding error at the seam and the poles.
         across = (x >= -reach) & (x <= self.width - 1 + reach)

@@ -40,8 +40,8 @@ def outline(shape: shapely.Geometry, tolerance: float = 1e-6) -> Floats:
     """Counter-clockwise corners of the part nearest the camera, without holes or straight corners."""
     parts = [p for p in shapely.get_parts(shapely.get_parts(shape)) if isinstance(p, shapely.Polygon)]
     nearest = min(parts, key=lambda part: (part.distance(shapely.Point(0, 0)), -part.area))
-    ring = shapely.Polygon(nearest.exterior).simplify(tolerance).exterior
-    return counter_clockwise(np.array(ring.coords)[:-1])
+    simplified = shapely.Polygon(nearest.exterior).simplify(tolerance)
+    return counter_clockwise(shapely.get_coordinates(simplified)[:-1])
 
 
 def azimuths_of(points: Floats) -> Floats:

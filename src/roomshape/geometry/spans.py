@@ -16,6 +16,15 @@ class Span(NamedTuple):
     def width(self) -> float:
         return float(np.linalg.norm(self.ends[1] - self.ends[0]))
 
+    def without(self, other: "Span") -> "Span":
+        """The longer piece that is left once another span of the same edge is cut out."""
+        if other.edge != self.edge or self.width == 0:
+            return self
+        along = self.ends[1] - self.ends[0]
+        start, end = np.clip((other.ends - self.ends[0]) @ along / self.width**2, 0, 1)
+        shares = [0, start] if start > 1 - end else [end, 1]
+        return Span(self.edge, self.ends[0] + np.outer(shares, along))
+
 
 def spans_on(corners: Floats, start_rad: float, end_rad: float) -> list[Span]:
     """The nearest edges from one azimuth to a greater one, cut to what the camera sees of them."""

@@ -43,7 +43,7 @@ class _Enlarge(nn.Linear):
         self.split = split
 
     def forward(self, x: Tensor) -> Tensor:
-        cells: Tensor = super().forward(x).unflatten(3, (*self.split, -1))
+        cells = torch.unflatten(super().forward(x), 3, (*self.split, -1))
         return cells.transpose(2, 3).flatten(3, 4).flatten(1, 2)
 
 

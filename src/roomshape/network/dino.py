@@ -23,7 +23,7 @@ class Attention(nn.Module):
         self.heads = heads
 
     def forward(self, packed: Tensor) -> Tensor:
-        query, key, value = packed.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind()
+        query, key, value = torch.unflatten(packed, 2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind()
         return attend(query, key, value).transpose(1, 2).flatten(2)
 
 
@@ -65,7 +65,7 @@ class Dino(nn.Module):
         for block in self.blocks:
             depths.append(x := block(x))
         tokens = torch.cat([functional.layer_norm(depths[i][:, 1:], x.shape[2:]) for i in self.taps], 2)
-        return tokens.unflatten(1, (ROWS, columns)).permute(0, 3, 1, 2)
+        return torch.unflatten(tokens, 1, (ROWS, columns)).permute(0, 3, 1, 2)
 
     def freeze(self, layers: int) -> None:
         self.requires_grad_(layers == 0)
@@ -78,7 +78,7 @@ class Dino(nn.Module):
         shrink = functional.interpolate(torch.eye(PATCH_PX)[None, None], (PATCH_PX, 14), mode="bicubic")[0, 0]
         kernel = shrink @ kernel @ shrink.T / torch.tensor(DEVIATION)[:, None, None]
         positions = given["embeddings.position_embeddings"]
-        square = positions[:, 1:].unflatten(1, (37, 37)).permute(0, 3, 1, 2)
+        square = torch.unflatten(positions[:, 1:], 1, (37, 37)).permute(0, 3, 1, 2)
         state = {
             "embed.weight": kernel,
             "embed.bias": bias + kernel.sum((2, 3)) @ (0.5 - torch.tensor(MEAN)),

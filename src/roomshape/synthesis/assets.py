@@ -119,7 +119,7 @@ def _build(files: list[Path], folder: Path, target: Path) -> None:
         # A detailed model is worth several plain ones.
         mesh_uses.setdefault(use, []).extend([name] * (4 if len(corners) > 1500 else 1))
     texture_uses: dict[str, list[int]] = {}
-    textures = []
+    textures: list[Pixels] = []
     for use, rgb in _all_textures(files, folder):
         texture_uses.setdefault(use, []).append(len(textures))
         textures.append(_levels(rgb))

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import shapely
 
+from roomshape.geometry.sphere import Floats
 from roomshape.synthesis import patterns, shading
 from roomshape.synthesis.assets import Library
 from roomshape.synthesis.ceilings import build_ceiling, light_ceiling
@@ -98,10 +99,10 @@ def _room(f: Finishes, plan: Plan, space: Space, wall: int, floor: int, ceiling:
                 dress_window(f, side, gap, height_m, plan.furnished)
 
 
-def _outside(dice: Dice, library: Library) -> np.ndarray:
+def _outside(dice: Dice, library: Library) -> Floats:
     if len(library.outdoors) and dice.chance(0.6):
         small = cv2.resize(library.outdoors[dice.randrange(len(library.outdoors))], (512, 256))
-        return np.square(small.astype(np.float32) / 190)
+        return np.asarray(np.square(small.astype(np.float32) / 190))
     return patterns.landscape(np.random.default_rng(dice.getrandbits(32)), 256)
 
 

@@ -104,7 +104,7 @@ def unit(a: Vector) -> Vector:
 
 
 @kernel
-def vector_at(table: Table, row: int, column: int) -> Vector:
+def vector_at(table: Table, row: Any, column: int) -> Vector:
     return table[row, column], table[row, column + 1], table[row, column + 2]
 
 

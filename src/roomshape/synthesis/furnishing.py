@@ -31,7 +31,7 @@ SIZES = {
 LIVING = {"armchair": 4, "sofa": 1.5, "dresser": 3, "shelves": 2, "plant": 2.5, "lamp": 2, "nightstand": 2.5,
           "chair": 2, "wardrobe": 1, "desk": 1, "clutter": 1, "fireplace": 0.7, "dining": 0.6}  # fmt: skip
 # What a room has first, with each piece's probability, and what then fills it.
-CONTENTS = {
+CONTENTS: dict[str, tuple[dict[str, float], dict[str, float]]] = {
     "bedroom": ({"bed": 0.8, "single": 0.25, "wardrobe": 0.5, "media": 0.6, "desk": 0.55},
                 {"armchair": 3, "dresser": 2, "chair": 2, "lamp": 1.5, "nightstand": 2, "single": 1.5,
                  "sofa": 1, "coffee": 1, "plant": 0.7, "shelves": 0.7, "clutter": 1}),

@@ -34,7 +34,8 @@ MESH_USES = {
     "bath": "bathtub",
     "shower": "showerstall|showerround",
     "stairs": "staircase",
-    "clutter": "box(closed|open)?$|crate|barrel|trashcan|dustbin|guitar|caballito|coatrackstanding|bench|piano",
+    "clutter": "box(closed|open)?$|crate|barrel|trashcan|dustbin|guitar|caballito"
+    "|coatrackstanding|bench|piano",
 }
 
 

@@ -22,11 +22,12 @@ def _clouds(rng: Rng, size: tuple[int, int] = (TEXTURE_PX, TEXTURE_PX)) -> Float
 
 def _colours(rng: Rng, count: int) -> Floats:
     hue = rng.normal(0, 0.13, 3) + np.array([0.06, 0, -0.06])
-    return np.clip(rng.uniform(0.2, 0.85, (count, 1)) + hue + rng.normal(0, 0.07, (count, 3)), 0.03, 1)
+    colours = rng.uniform(0.2, 0.85, (count, 1)) + hue + rng.normal(0, 0.07, (count, 3))
+    return np.asarray(np.clip(colours, 0.03, 1))
 
 
 def _stripes(rng: Rng) -> Floats:
-    return _colours(rng, 3)[rng.integers(0, 3, 16)[X // rng.choice([8, 16, 32])]]
+    return np.asarray(_colours(rng, 3)[rng.integers(0, 3, 16)[X // rng.choice([8, 16, 32])]])
 
 
 def _plaid(rng: Rng) -> Floats:
@@ -35,7 +36,8 @@ def _plaid(rng: Rng) -> Floats:
 
 
 def _floral(rng: Rng) -> Floats:
-    field = _noise(rng, *[int(rng.integers(8, 26))] * 2)
+    cells = int(rng.integers(8, 26))
+    field = _noise(rng, cells, cells)
     folded = field[np.minimum(Y, TEXTURE_PX - 1 - Y), np.minimum(X, TEXTURE_PX - 1 - X)]
     return _colours(rng, 4)[np.digitize(folded, [-0.9, 0.4, 1.1])]
 
@@ -81,9 +83,8 @@ def _slats(rng: Rng) -> Floats:
 
 def _abstract(rng: Rng) -> Floats:
     field = _clouds(rng) * rng.uniform(0.3, 1) + (Y / 64 - 1) * rng.uniform(0, 3)
-    return np.clip(_colours(rng, 6) + rng.normal(0, 0.12, (6, 3)), 0, 1)[
-        np.digitize(field, [-2, -1, 0, 1, 2])
-    ]
+    colours: Floats = np.clip(_colours(rng, 6) + rng.normal(0, 0.12, (6, 3)), 0, 1)
+    return colours[np.digitize(field, [-2, -1, 0, 1, 2])]
 
 
 RECIPES: dict[str, tuple[int, tuple[Callable[[Rng], Floats], ...]]] = {

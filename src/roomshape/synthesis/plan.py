@@ -20,7 +20,8 @@ USES = {
 }  # fmt: skip
 SMALL_USES = ("bathroom", "closet", "corridor")
 CEILINGS = {
-    "flat": 42, "tray": 13, "beams": 6, "coffers": 2, "soffit": 8, "girder": 11, "drop": 10, "vault": 6, "slope": 2,
+    "flat": 42, "tray": 13, "beams": 6, "coffers": 2, "soffit": 8, "girder": 11, "drop": 10,
+    "vault": 6, "slope": 2,
 }  # fmt: skip
 
 
@@ -71,7 +72,7 @@ class Space:
 
     def hides_gap(self, footprint: shapely.Geometry) -> bool:
         gaps = [side.frame.rectangle(g.start_m, g.end_m, 0, 0.1) for side in self.sides for g in side.gaps]
-        return any(footprint.intersects(shapely.Polygon(gap)) for gap in gaps)
+        return any(shapely.intersects(footprint, shapely.Polygon(gap)) for gap in gaps)
 
 
 @dataclass
@@ -133,7 +134,8 @@ def _add_opening(dice: Dice, plan: Plan, space: Space) -> Space | None:
         style = "widens"
     header_m = min(dice.uniform(2.05, 2.5), space.height_m - 0.12)
     top_m, bottom_m, depth_m = header_m, 0.0, dice.spread(0.1, 0.35)
-    wings_m = (dice.choice([0, dice.uniform(0.1, 2.5)]), dice.uniform(0.2, 2.5))[:: dice.choice([1, -1])]
+    wings_m: tuple[float, float] = dice.choice([0, dice.uniform(0.1, 2.5)]), dice.uniform(0.2, 2.5)
+    wings_m = dice.choice([wings_m, wings_m[::-1]])
     use = dice.pick({"living": 4, "dining": 3, "kitchen": 3, "bedroom": 2, "corridor": 1})
     if style in ("beam", "widens"):
         side = min(dice.choices(space.sides, k=3), key=lambda side: (side.length_m < 0.9, side.length_m))
@@ -203,7 +205,7 @@ def _add_windows(dice: Dice, plan: Plan, space: Space, count: int) -> None:
 
 def _add_gaps(dice: Dice, plan: Plan, space: Space, openings: int) -> None:
     is_main, small = space is plan.spaces[0], space.use in SMALL_USES
-    beyond = []
+    beyond: list[Space] = []
     for _ in range(4 * openings):
         if len(beyond) < openings and (neighbour := _add_opening(dice, plan, space)):
             beyond.append(neighbour)

@@ -12,10 +12,6 @@ EDGE_OFFSETS_PX = np.array([[-1 / 3, 1 / 3], [1 / 3, -1 / 3]], np.float32)
 CONTRAST_FOR_MORE_SAMPLES = 0.06
 
 
-def _pixel_grid(width: int, height: int) -> Floats:
-    return np.ascontiguousarray(np.indices((height, width), np.float32)[::-1].reshape(2, -1).T)
-
-
 def render(scene: Scene, view: View, eye_m: Triple, heading_rad: float) -> tuple[Floats, Pixels]:
     """Linear RGB and `SURFACES` indices. The heading turns the plan frame anticlockwise in the scene."""
     nodes, instances, materials, lights = scene.tables
@@ -30,7 +26,7 @@ def render(scene: Scene, view: View, eye_m: Triple, heading_rad: float) -> tuple
         return view.rays(xy_px).astype(np.float32) @ turn
 
     columns, rows = -(-view.width // step), -(-view.height // step)
-    coarse = _pixel_grid(columns, rows)
+    coarse = View(columns, rows).pixel_grid().reshape(-1, 2)
     seeds = coarse[:, :1] % 4 + 4 * (coarse[:, 1:] % 4)
     cells = np.zeros((len(coarse), 12), np.float32)
     rays = np.hstack([directions(coarse * step + step // 2), seeds])
@@ -47,7 +43,7 @@ def render(scene: Scene, view: View, eye_m: Triple, heading_rad: float) -> tuple
         shading.shade(world, *tables, eye, rays, pixel_rad, cells, columns, result)
         return result
 
-    xy_px = _pixel_grid(view.width, view.height)
+    xy_px = view.pixel_grid().reshape(-1, 2)
     if view.projection == "equirectangular":
         centre_rays = view.grid.rays().reshape(-1, 3) @ (view.plan_from_camera.T @ turn).astype(np.float32)
     else:

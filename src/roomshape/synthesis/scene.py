@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomshape.estimation.contract import SURFACES
 from roomshape.geometry.sphere import Floats
@@ -62,9 +63,10 @@ class Scene:
         opaque = self.materials[material][shading.GLOW] == 0  # A shade lets its own bulb through.
         self.placements.append((*axes_m[0], *axes_m[1], *axes_m[2], *base_m, root, material, surface, opaque))
 
-    def sheet(self, region: shapely.Geometry, z_m: float, material: int, surface: int) -> None:
+    def sheet(self, region: BaseGeometry, z_m: float, material: int, surface: int) -> None:
         """A level polygon of no thickness."""
         x0, y0, x1, y1 = region.bounds
+        axes_m: tuple[Triple, Triple, Triple]
         if region.area > (x1 - x0) * (y1 - y0) - 1e-6:
             axes_m = (x1 - x0, 0, 0), (0, y1 - y0, 0), (0, 0, 2e-4)
             self.place("box", ((x0 + x1) / 2, (y0 + y1) / 2, z_m - 1e-4), axes_m, material, surface)

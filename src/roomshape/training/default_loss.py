@@ -42,7 +42,7 @@ def _laplace(prediction: Tensor, target: Tensor) -> Tensor:
 
 
 def default_loss(outputs: dict[str, Tensor], batch: dict[str, Tensor]) -> dict[str, Tensor]:
-    terms = {}
+    terms: dict[str, Tensor] = {}
     if "curves_rad" in batch:
         terms |= _boundary_terms(outputs["row_logits"], batch["curves_rad"], batch["window_rad"])
     if "surfaces" in batch:

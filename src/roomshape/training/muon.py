@@ -42,5 +42,5 @@ class Muon(torch.optim.AdamW):
                     weight.mul_(1 - group["lr"] * group["weight_decay"])
                     weight.sub_(update, alpha=group["lr"] * 0.2 * max(ahead.shape) ** 0.5)
                     weight.grad = None  # So that AdamW passes over it.
-        super().step()  # type: ignore[no-untyped-call]
+        super().step()
         return loss

@@ -23,6 +23,7 @@ from roomshape.synthesis.dice import Dice
 from roomshape.synthesis.folders import Shoot, in_parallel, load_picture
 from roomshape.synthesis.homes import Home, Picture
 from roomshape.training import rendered_examples as examples
+from roomshape.training.default_loss import IGNORED
 
 Kind = Literal["panorama", "photo", "squashed"]
 Batch = dict[str, Tensor]
@@ -130,7 +131,7 @@ class _Batches(IterableDataset[Batch]):
                 example["scene"] = examples.OUTDOORS if outdoors else examples.ROOM_PANORAMA
                 for key in ("curves_rad", "fixtures", "log_height"):
                     example[key] = example[key] * np.float32("nan")
-                example["surfaces"][:] = examples.IGNORED
+                example["surfaces"][:] = IGNORED
         return example
 
     def picture(self, panorama: bool, home: Home, dice: Dice) -> Picture:

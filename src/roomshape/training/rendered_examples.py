@@ -8,6 +8,7 @@ import numpy as np
 
 from roomshape.capture.canvas import PANORAMA_GRID, PHOTO_SIDE_PX, default_grid, draw_canvas, squashed
 from roomshape.estimation.contract import SCENES, squashed_window
+from roomshape.evaluation.views import look_along
 from roomshape.geometry import polygons
 from roomshape.geometry.camera import View
 from roomshape.geometry.sphere import Bools, Floats, Pixels, SphereGrid, angles_from_rays, rays_from_angles
@@ -79,7 +80,7 @@ def _part_of_sphere(dice: Dice) -> Bools:
     top_rad, bottom_rad = np.radians([dice.uniform(18, 65), -dice.uniform(25, 70)])
     elevations_rad = PANORAMA_GRID.elevations_rad[:, None]
     within = (elevations_rad < top_rad) & (elevations_rad > bottom_rad)
-    return within & (np.abs(PANORAMA_GRID.azimuths_rad) < half_rad)
+    return np.asarray(within & (np.abs(PANORAMA_GRID.azimuths_rad) < half_rad))
 
 
 def canvas_example(picture: Picture, types: tuple[str, ...], dice: Dice) -> Example:
@@ -115,7 +116,7 @@ def squashed_example(rgb: Pixels, scene: int, view: View | None = None) -> Examp
     if view is not None:
         focal = view.focal_px / np.hypot(view.width, view.height)
         camera = np.array([*np.radians([view.pitch_deg, view.roll_deg]), np.log(focal)])
-        shares = (np.stack(np.indices((side, side))[::-1], axis=-1) + 0.5) / side
+        shares = (View(side, side).pixel_grid() + 0.5) / side
         rays = view.rays(shares * [view.width, view.height] - 0.5)
         right, forward, upward = (rays @ view.plan_from_camera).transpose(2, 0, 1)
         zenith = view.plan_from_camera[2]
@@ -146,10 +147,8 @@ def unlabelled_panorama(library: Library, outdoors: bool, dice: Dice) -> Pixels 
 
 def photo_from(panorama: Pixels, dice: Dice) -> tuple[Pixels, View]:
     view = random_photo_view(dice, PHOTO_SIDE_PX**2)
-    rays = view.rays(np.stack(np.indices((view.height, view.width))[::-1], axis=-1).astype(np.float32))
-    xy_px = View(panorama.shape[1], panorama.shape[0]).project(rays)[0].astype(np.float32)
-    rgb = cv2.remap(panorama, xy_px, np.empty(0), cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
-    return degrade(np.asarray(rgb, np.uint8), dice), view
+    whole = View(panorama.shape[1], panorama.shape[0])
+    return degrade(look_along(panorama, whole, view.rays(view.pixel_grid())), dice), view
 
 
 def recoloured(rgb: Pixels, dice: Dice) -> Pixels:
