@@ -9,9 +9,9 @@ from roomshape.estimation.confidence import edge_confidences, expected_iou
 from roomshape.estimation.contract import CEILING, FIXTURES
 from roomshape.estimation.evidence import Evidence
 from roomshape.estimation.fitting.sweep import Sweep, belief
-from roomshape.estimation.fitting.walls import fit_outline
+from roomshape.estimation.fitting.walls import Outline, fit_outline
 from roomshape.estimation.fixtures import Patch, find_fixtures
-from roomshape.estimation.framing import sweeps_in_view
+from roomshape.estimation.framing import boundaries_shown, restricted, sweeps_in_view
 from roomshape.estimation.furniture import furniture_rings_px
 from roomshape.estimation.heights import Known
 from roomshape.estimation.openings import Gap, find_openings
@@ -24,6 +24,9 @@ from roomshape.room import Fixture, Layout, Opening, Room, Wall, WallKind
 
 # An edge is itself an opening when openings take up this share of it.
 OPEN_EDGE_SHARE = 0.9
+# Networks close a room at a beam or a pillar too readily. With this share of the extended evidence mixed
+# in, a doubtful opening stays only where closing it leaves the simpler room.
+EXTENDED_SHARE = 0.4
 
 
 def room_from_evidence(
@@ -36,12 +39,12 @@ def room_from_evidence(
 ) -> Room:
     """Fit the room. `rgb`, the image at any size, sharpens the outlines of furniture."""
     known = known or Known()
-    sweeps = sweeps_in_view(evidence, view)
+    outline, sweeps = _enclosed_outline(sweeps_in_view(evidence, view), view, known)
     used = sweeps["enclosed"].used
-    outline = fit_outline(sweeps["enclosed"], known.ratio(used))
     chances = {name: belief(s, s.likelihoods(outline.ratio), outline.ratio) for name, s in sweeps.items()}
     gaps, extended = find_openings(outline, sweeps["extended"], chances["extended"], chances["enclosed"])
-    doors, windows = (find_fixtures(evidence, kind, outline, view.wraps) for kind in FIXTURES)
+    taken = [gap.span for gap in gaps]
+    doors, windows = (find_fixtures(evidence, kind, outline, taken, view.wraps) for kind in FIXTURES)
     door_heads = [door.top for door in doors if _has_head_in_view(door, view)]
     height_m, source, spread = known.camera(used, outline.ratio, door_heads, evidence.log_height)
 
@@ -79,6 +82,17 @@ def room_from_evidence(
         furniture_px=furniture_rings_px(evidence, view, rgb),
         provenance={SPREAD_KEY: round(spread, 4)} if spread else {},
     )
+
+
+def _enclosed_outline(sweeps: dict[str, Sweep], view: View, known: Known) -> tuple[Outline, dict[str, Sweep]]:
+    """The fit, and the sweeps less any surface whose boundary it leaves outside the image."""
+    sweep = sweeps["enclosed"]
+    share = EXTENDED_SHARE if sweep.closed else 0.0
+    outline = fit_outline(sweep.blended(sweeps["extended"], share), known.ratio(sweep.used))
+    shown = sweep.used & boundaries_shown(outline.corners, outline.ratio, sweep, view)
+    if (shown == sweep.used).all():
+        return outline, sweeps
+    return _enclosed_outline(restricted(sweeps, shown), view, known)
 
 
 def _walls(corners: Floats, unseen: Bools, gaps: Sequence[Gap], sweep: Sweep, chances: Floats) -> list[Wall]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from roomshape.estimation.contract import FIXTURES
@@ -12,7 +13,9 @@ from roomshape.geometry import polygons
 from roomshape.geometry.spans import Span, spans_on
 from roomshape.geometry.sphere import Floats, Ints, SphereGrid
 
-PRESENT = {"door": 0.5, "window": 0.5}
+# A patch reaches as far as its chance is above the first figure, and counts if its mean is above the second.
+EDGE_CHANCE, KEPT_CHANCE = 0.45, 0.6
+SMOOTHED_ROWS = 5
 # In camera heights.
 MIN_WIDTH, MIN_HEIGHT = {"door": 0.2, "window": 0.12}, {"door": 0.4, "window": 0.12}
 
@@ -27,21 +30,30 @@ class Patch:
     confidence: float
 
 
-def find_fixtures(evidence: Evidence, kind: str, room: Outline, closed: bool) -> list[Patch]:
+def find_fixtures(
+    evidence: Evidence, kind: str, room: Outline, taken: list[Span], closed: bool
+) -> list[Patch]:
+    """None overlaps a span that is `taken`, and a cell is door or window but not both."""
     if evidence.fixtures is None:
         return []
-    grid, chances = evidence.grid, evidence.fixtures[FIXTURES.index(kind)] * evidence.seen
-    share = ((chances[:-2] + chances[1:-1] + chances[2:]) / 3).max(axis=0)
+    grid, chances = evidence.grid, evidence.fixtures[FIXTURES.index(kind)]
+    chances = chances * (evidence.seen & (chances == evidence.fixtures.max(axis=0)))
+    for gap in taken:
+        chances[:, _columns_of(gap, grid)] = 0
+    share = np.asarray(cv2.blur(chances, (1, SMOOTHED_ROWS))).max(axis=0)
     found = []
-    for run in runs_of(share > PRESENT[kind], closed):
+    for run in runs_of(share > EDGE_CHANCE, closed):
         start_rad, end_rad = grid.azimuth_at(run_edges(share, run, closed)).tolist()
         for span in spans_on(room.corners, start_rad, end_rad):
+            for other in taken:
+                span = span.without(other)
             if span.width < MIN_WIDTH[kind] or not len(columns := _columns_of(span, grid)):
                 continue
             bottom, top = _heights(chances[:, columns], grid, grid.azimuth_at(columns), room)
             bottom, top = 0.0 if kind == "door" else max(bottom, 0.0), min(top, 1 + room.ratio)
-            if top - bottom > MIN_HEIGHT[kind]:
-                found.append(Patch(span, bottom, top, float(share[columns].mean())))
+            confidence = float(share[columns].mean())
+            if top - bottom > MIN_HEIGHT[kind] and confidence > KEPT_CHANCE:
+                found.append(Patch(span, bottom, top, confidence))
     return found
 
 

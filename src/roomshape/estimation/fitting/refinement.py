@@ -11,8 +11,8 @@ from roomshape.geometry.sphere import Floats, Ints
 
 ITERATIONS = 4
 # Evidence further than about this from a wall's boundary is taken to be about something else.
-REACH_RAD = 0.045
-NOISE_RAD = 0.012
+REACH_RAD = 0.028
+NOISE_RAD = 0.006
 # How far a square wall may turn by itself. A photo's camera is less sure, and errors in it skew the room.
 PHOTO_SKEW_RAD = 0.02
 

@@ -15,7 +15,9 @@ DEPTH_STEP = 0.025
 LOG_DEPTHS = np.arange(-2.3, 3.1, DEPTH_STEP, dtype=np.float32)
 DEPTHS = np.exp(LOG_DEPTHS)
 # How far a true boundary strays from a straight wall's: lens, stitching and levelling errors.
-BLUR_RAD = 0.014
+BLUR_RAD = 0.012
+# The chance of lying outside the image is spread over many rows, of which a wall can match only some.
+OUTSIDE_SHARE = 0.08
 USUAL_RATIO, RATIO_SPREAD = 0.7, 0.5
 MIN_RATIO, MAX_RATIO = 0.12, 8.0
 
@@ -71,6 +73,15 @@ class Sweep:
             bottom_rad=self.bottom_rad[index],
         )
 
+    def blended(self, other: Self, share: float) -> Self:
+        """The same columns, with a share of the chances taken from `other`."""
+        return replace(
+            self,
+            chances=self.chances + share * (other.chances - self.chances),
+            above=self.above + share * (other.above - self.above),
+            below=self.below + share * (other.below - self.below),
+        )
+
     @property
     def edges_rad(self) -> tuple[float, float]:
         half_rad = self.step_rad / 2
@@ -88,8 +99,14 @@ class Sweep:
         likelihoods = self.chances @ np.exp(-0.5 * np.minimum(misses**2, 40))
         # A boundary outside the image says only that: all depths that put it there are equally likely.
         if self.above.max() + self.below.max() > 1e-3:
-            likelihoods += self.above[..., None] * (at_rad[:, None] > self.top_rad[:, None] - BLUR_RAD)
-            likelihoods += self.below[..., None] * (at_rad[:, None] < self.bottom_rad[:, None] + BLUR_RAD)
+            likelihoods += (
+                OUTSIDE_SHARE * self.above[..., None] * (at_rad[:, None] > self.top_rad[:, None] - BLUR_RAD)
+            )
+            likelihoods += (
+                OUTSIDE_SHARE
+                * self.below[..., None]
+                * (at_rad[:, None] < self.bottom_rad[:, None] + BLUR_RAD)
+            )
         likelihoods[~self.used] = 1
         return np.asarray(likelihoods)
 

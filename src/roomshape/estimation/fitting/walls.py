@@ -17,7 +17,7 @@ from roomshape.geometry.sphere import Floats
 LIKELIHOOD_FLOOR = 0.02
 SURFACE_WEIGHTS = (0.5, 0.5)
 # The weight of the floor area that a depth is expected to get wrong, which is what IoU counts.
-AREA_WEIGHT = 1.0
+AREA_WEIGHT = 0.5
 PRICED_STEP_RAD = 2 * np.pi / 160
 _AREA_GAPS = np.abs(DEPTHS[:, None] ** 2 - DEPTHS**2)
 
