@@ -11,11 +11,12 @@ from rooms import ENCLOSED_M, OPENING_M, asymmetric_room
 from roomshape.errors import RoomshapeError
 from roomshape.estimation.assembly import room_from_evidence
 from roomshape.estimation.evidence import AMBIGUOUS_DEG, Evidence, softmax
+from roomshape.estimation.fitting.joining import MIN_CLEARANCE, tidy
 from roomshape.estimation.heights import Known
 from roomshape.estimation.raw import raw_room_from_evidence
 from roomshape.geometry import polygons
 from roomshape.geometry.camera import View
-from roomshape.room import Layout, Room
+from roomshape.room import Fixture, Layout, Room
 
 PANORAMA = View(1024, 512)
 PHOTO = View(800, 600, "perspective", 100, -8, 2)
@@ -108,6 +109,35 @@ def test_an_edge_that_is_wholly_open_is_an_opening_even_across_the_seam():
     (opening,) = found.openings
     assert gap_m(opening.ends_m, box[:2]) < 0.02
     assert sorted(wall.kind for wall in found.enclosed.walls) == ["opening", "wall", "wall", "wall"]
+
+
+def test_no_door_stands_in_an_opening_or_on_a_window(room):
+    door = Fixture(ends_m=((3, -1.8), (3, 0)), bottom_m=0, top_m=2)
+    evidence = label_evidence(room.edited(doors=[door], windows=[door]))
+    evidence.fixtures[1] *= 0.9
+    found = room_from_evidence(evidence, PANORAMA, Known(1.45))
+    (opening,), (door,) = found.openings, found.doors
+    assert found.windows == []
+    assert gap_m(door.ends_m, [(3, -1.8), (3, -1)]) < 0.08
+    assert max(y for _, y in door.ends_m) <= min(y for _, y in opening.ends_m) + 1e-9
+
+
+@pytest.mark.parametrize("slit", [0, 1e-15, 1e-9, 1e-5])
+def test_a_slit_or_spike_that_scaling_could_fold_is_removed(slit):
+    room = shapely.Polygon(ENCLOSED_M).difference(shapely.box(2, -3, 2 + slit, -1))
+    corners = tidy(shapely.affinity.rotate(room.union(shapely.box(-3, 0, 0, slit)), 31, (0, 0)))
+    assert shapely.minimum_clearance(shapely.Polygon(corners)) > MIN_CLEARANCE
+    assert gap_m(corners, turned(ENCLOSED_M, np.radians(31))) < 1e-3
+
+
+def test_a_vague_floor_line_in_view_outweighs_a_smaller_chance_of_none(room):
+    evidence = label_evidence(room, PHOTO)
+    vague = softmax(np.log(evidence.rows[:, 1]) / 8, axis=1)
+    evidence.rows[:, 1] = 0.7 * vague
+    evidence.rows[:, 1, -1] += 0.3
+    found = room_from_evidence(evidence, PHOTO, Known(1.45))
+    assert found.camera.height_source == "given"
+    assert found.enclosed.corners[:, 1].max() == pytest.approx(2.6, rel=0.05)
 
 
 def test_ambiguity_marks_the_columns_of_the_opening(room):

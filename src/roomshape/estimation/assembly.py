@@ -27,6 +27,7 @@ OPEN_EDGE_SHARE = 0.9
 # Networks close a room at a beam or a pillar too readily. With this share of the extended evidence mixed
 # in, a doubtful opening stays only where closing it leaves the simpler room.
 EXTENDED_SHARE = 0.4
+SURE_DOOR = 0.75  # Only doors with this confidence help to set the scale.
 
 
 def room_from_evidence(
@@ -45,7 +46,7 @@ def room_from_evidence(
     gaps, extended = find_openings(outline, sweeps["extended"], chances["extended"], chances["enclosed"])
     taken = [gap.span for gap in gaps]
     doors, windows = (find_fixtures(evidence, kind, outline, taken, view.wraps) for kind in FIXTURES)
-    door_heads = [door.top for door in doors if _has_head_in_view(door, view)]
+    door_heads = [door.top for door in doors if door.confidence > SURE_DOOR and _has_head_in_view(door, view)]
     height_m, source, spread = known.camera(used, outline.ratio, door_heads, evidence.log_height)
 
     shapes = {"enclosed": outline.corners, "extended": extended}

@@ -9,6 +9,8 @@ from roomshape.geometry.sphere import Floats
 HIDDEN_WALL_CONFIDENCE = 0.2
 # A wall is borne out by evidence within about this share of its depth.
 WALL_TOLERANCE = 0.12
+# Each corner beyond four may hide floor that no column sees. Fitted on rendered rooms.
+CORNER_DISCOUNT = 0.99
 
 
 def expected_iou(corners: Floats, sweep: Sweep, chances: Floats) -> float:
@@ -16,7 +18,7 @@ def expected_iou(corners: Floats, sweep: Sweep, chances: Floats) -> float:
     fitted = np.minimum(polygons.cast(corners, sweep.azimuths_rad)[0], DEPTHS[-1])[:, None] ** 2
     areas = np.minimum(DEPTHS**2, 9 * fitted)
     shared = (chances * np.minimum(areas, fitted)).sum() / (chances * np.maximum(areas, fitted)).sum()
-    return float(np.clip(shared, 0, 1))
+    return float(np.clip(shared * CORNER_DISCOUNT ** max(len(corners) - 4, 0), 0, 1))
 
 
 def edge_confidences(corners: Floats, sweep: Sweep, chances: Floats) -> Floats:

@@ -9,7 +9,7 @@ from roomshape.geometry.sphere import Floats
 from roomshape.room import ASSUMED_CAMERA_HEIGHT_M, Room
 
 ASSUMED_CEILING_HEIGHT_M = 2.6
-USUAL_DOOR_HEIGHT_M = 2.05
+USUAL_DOOR_HEIGHT_M = 2.1
 # Standard deviations of ln(scale), by `camera.height_source`. An estimate records its own.
 SCALE_SPREADS = {
     "given": 0.01,
@@ -24,7 +24,7 @@ SPREAD_KEY = "height_spread"  # In `provenance`.
 # Wide enough for any hall, and narrow enough to catch centimetres typed without their unit.
 PLAUSIBLE_M = {"camera height": (0.05, 15), "ceiling height": (0.5, 60), "wall": (0.05, 150)}
 MEASURED = ("given", "ceiling", "wall")
-DOOR_SPREAD, CEILING_SPREAD = 0.06, 0.14
+DOOR_SPREAD, CEILING_SPREAD = 0.08, 0.16
 
 
 def with_camera_height(room: Room, height_m: float, source: str = "given") -> Room:
@@ -85,7 +85,7 @@ def pooled_camera_height(rooms: Iterable[Room]) -> float:
 
 
 def relative_tolerance(room: Room) -> float:
-    """The share by which a length may be off: its scale's doubt and its shape's together."""
+    """The share by which a length may be off, as a standard deviation of scale and shape together."""
     shape = 0.01 if room.corrected else 0.01 + 0.3 * (1 - room.confidence)
     return float(np.hypot(_scale_spread(room), shape))
 

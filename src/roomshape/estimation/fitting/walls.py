@@ -18,6 +18,8 @@ LIKELIHOOD_FLOOR = 0.02
 SURFACE_WEIGHTS = (0.5, 0.5)
 # The weight of the floor area that a depth is expected to get wrong, which is what IoU counts.
 AREA_WEIGHT = 0.5
+# A column seen through an opening stands for more floor than one of the room, so it buys more corners.
+BEYOND_WEIGHT, BEYOND_AREA_WEIGHT = 3.0, 4.0
 PRICED_STEP_RAD = 2 * np.pi / 160
 _AREA_GAPS = np.abs(DEPTHS[:, None] ** 2 - DEPTHS**2)
 
@@ -34,7 +36,7 @@ class Outline:
 def fit_outline(sweep: Sweep, ratio: float | None = None) -> Outline:
     """A polygon round the camera if the sweep is closed, else the fan from it. `ratio` fixes the ceiling."""
     first_ratio = ratio or ceiling_ratio(sweep)
-    costs = depth_costs(sweep, first_ratio)
+    costs = depth_costs(sweep, first_ratio, AREA_WEIGHT)
     normals_rad = wall_normals(sweep, costs)
     traced = joining.merged(trace(sweep, costs, normals_rad), sweep.closed)
     skew_rad = 0.0 if sweep.closed else PHOTO_SKEW_RAD
@@ -48,7 +50,9 @@ def fit_outline(sweep: Sweep, ratio: float | None = None) -> Outline:
 
 def fit_beyond(sweep: Sweep, room: Outline, nearest: Floats, edges_rad: tuple[float, float]) -> Floats:
     """The fan to the walls seen through an opening: square with the room, and no nearer than `nearest`."""
-    costs = depth_costs(sweep, room.ratio) + 5 * (nearest[:, None] > DEPTHS)
+    costs = BEYOND_WEIGHT * depth_costs(sweep, room.ratio, BEYOND_AREA_WEIGHT) + 10 * (
+        nearest[:, None] > DEPTHS
+    )
     traced = joining.merged(trace(sweep, costs, wall_normals(sweep, costs, room.yaw_rad)), False)
     chain: list[Stretch] = refine(sweep, Fit(traced, room.yaw_rad, room.ratio), shared=False).stretches
     chain[0] = replace(chain[0], start_rad=edges_rad[0])
@@ -56,7 +60,7 @@ def fit_beyond(sweep: Sweep, room: Outline, nearest: Floats, edges_rad: tuple[fl
     return joining.fan(joining.visible_chain(chain, False))
 
 
-def depth_costs(sweep: Sweep, ratio: float) -> Floats:
+def depth_costs(sweep: Sweep, ratio: float, area_weight: float) -> Floats:
     """[columns, depths]: what it costs to put the nearest wall at each depth."""
     likelihoods = sweep.likelihoods(ratio)
     weights = np.array(SURFACE_WEIGHTS, np.float32) * sweep.used
@@ -64,7 +68,7 @@ def depth_costs(sweep: Sweep, ratio: float) -> Floats:
     chances = belief(sweep, likelihoods, ratio)
     usual_area = np.mean(DEPTHS[chances.argmax(axis=1)] ** 2)
     lost = chances @ np.minimum(_AREA_GAPS / usual_area, 4)
-    costs = surprise + AREA_WEIGHT * lost * sweep.in_view.max(axis=0)[:, None]
+    costs = surprise + area_weight * lost * sweep.in_view.max(axis=0)[:, None]
     return np.asarray(costs * (sweep.step_rad / PRICED_STEP_RAD) ** 0.5, np.float32)
 
 
