@@ -118,9 +118,10 @@ class _Batches(IterableDataset[Batch]):
                 rgb, view = examples.photo_from(self.picture(True, home, dice).rgb, dice)
                 return examples.squashed_example(rgb, examples.ROOM_PHOTO, view)
             return examples.squashed_example(photo.rgb, examples.ROOM_PHOTO, photo.room.view)
-        example = examples.canvas_example(
-            self.picture(kind == "panorama", home, dice), self.network.layout_types, dice
-        )
+        cut = kind == "photo" and dice.chance(0.35)
+        picture = self.picture(kind == "panorama" or cut, home, dice)
+        picture = examples.cut_picture(picture, dice) if cut else picture
+        example = examples.canvas_example(picture, self.network.layout_types, dice)
         outdoors = dice.chance(0.5)
         if kind == "panorama" and dice.chance(0.025):
             rgb = examples.unlabelled_panorama(library, outdoors, dice)

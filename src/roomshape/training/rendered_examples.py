@@ -8,7 +8,7 @@ import numpy as np
 
 from roomshape.capture.canvas import PANORAMA_GRID, PHOTO_SIDE_PX, default_grid, draw_canvas, squashed
 from roomshape.estimation.contract import SCENES, squashed_window
-from roomshape.evaluation.views import look_along
+from roomshape.evaluation.views import look_along, reshoot
 from roomshape.geometry import polygons
 from roomshape.geometry.camera import View
 from roomshape.geometry.sphere import Bools, Floats, Pixels, SphereGrid, angles_from_rays, rays_from_angles
@@ -149,6 +149,17 @@ def photo_from(panorama: Pixels, dice: Dice) -> tuple[Pixels, View]:
     view = random_photo_view(dice, PHOTO_SIDE_PX**2)
     whole = View(panorama.shape[1], panorama.shape[0])
     return degrade(look_along(panorama, whole, view.rays(view.pixel_grid())), dice), view
+
+
+def cut_picture(panorama: Picture, dice: Dice) -> Picture:
+    """A soft photo facing any way, so that one home gives many."""
+    view, yaw_deg = random_photo_view(dice, 200**2), dice.uniform(-180, 180)
+    rgb, room = reshoot(panorama.rgb, panorama.room, view, yaw_deg)
+    azimuth_rad, elevation_rad = angles_from_rays(view.rays(view.pixel_grid()))
+    rays = rays_from_angles(azimuth_rad + np.radians(yaw_deg), elevation_rad)
+    x, y = panorama.room.view.project(rays)[0].round().astype(int).transpose(2, 0, 1)
+    height, width = panorama.surfaces.shape
+    return Picture(degrade(rgb, dice), panorama.surfaces[y.clip(0, height - 1), x % width], room)
 
 
 def recoloured(rgb: Pixels, dice: Dice) -> Pixels:

@@ -74,7 +74,7 @@ def encloses_camera(corners: Floats) -> bool:
     return polygons.is_simple(corners) and polygons.holds_camera(corners)
 
 
-def tidy(shape: shapely.Geometry) -> Floats:
+def tidy(shape: shapely.geometry.base.BaseGeometry) -> Floats:
     """Counter-clockwise corners, none straight, and with no slit or spike that rounding could fold over."""
     corners = polygons.outline(shape)
     for width in MIN_CLEARANCE * 2.0 ** np.arange(8):
