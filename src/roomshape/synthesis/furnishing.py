@@ -13,7 +13,7 @@ Bounds = tuple[float, float, float, float]
 
 # Ranges of width, depth and height in metres.
 SIZES = {
-    "bed": ((1.35, 2.0), (1.95, 2.2), (1.1, 1.1)), "single": ((0.9, 1.2), (1.9, 2.05), (1.0, 1.0)),
+    "bed": ((1.4, 2.15), (1.95, 2.3), (0.7, 0.7)), "single": ((0.9, 1.4), (1.9, 2.1), (0.7, 0.7)),
     "sofa": ((1.5, 2.9), (0.8, 1.05), (0.72, 1.0)), "armchair": ((0.7, 1.05), (0.7, 0.95), (0.75, 1.05)),
     "wardrobe": ((0.8, 2.6), (0.45, 0.65), (1.75, 2.4)), "shelves": ((0.6, 2.2), (0.28, 0.42), (0.9, 2.3)),
     "dresser": ((0.7, 1.9), (0.4, 0.55), (0.65, 1.15)), "media": ((0.8, 2.2), (0.4, 0.55), (0.4, 0.85)),
@@ -26,17 +26,18 @@ SIZES = {
     "toilet": ((0.38, 0.42), (0.6, 0.72), (0.7, 0.8)), "basin": ((0.5, 1.1), (0.42, 0.55), (0.82, 0.95)),
     "bath": ((1.4, 1.8), (0.7, 0.8), (0.5, 0.6)), "shower": ((0.8, 1.0), (0.8, 1.0), (1.9, 2.05)),
     "clutter": ((0.3, 0.9), (0.3, 0.7), (0.3, 1.1)), "stairs": ((2.6, 3.6), (0.8, 1.0), (2.0, 2.0)),
+    "units": ((2.0, 4.6), (0.35, 0.6), (0.45, 0.85)), "bench": ((0.9, 1.5), (0.38, 0.5), (0.4, 0.5)),
     "pillar": ((0.2, 0.55), (0.2, 0.55), (2.0, 2.0)), "pilaster": ((0.25, 0.6), (0.06, 0.16), (2.0, 2.0)),
 }  # fmt: skip
 LIVING = {"armchair": 4, "sofa": 1.5, "dresser": 3, "shelves": 2, "plant": 2.5, "lamp": 2, "nightstand": 2.5,
           "chair": 2, "wardrobe": 1, "desk": 1, "clutter": 1, "fireplace": 0.7, "dining": 0.6}  # fmt: skip
 # What a room has first, with each piece's probability, and what then fills it.
 CONTENTS: dict[str, tuple[dict[str, float], dict[str, float]]] = {
-    "bedroom": ({"bed": 0.8, "single": 0.25, "wardrobe": 0.5, "media": 0.6, "desk": 0.55},
+    "bedroom": ({"bed": 0.8, "single": 0.25, "units": 0.3, "wardrobe": 0.5, "media": 0.6, "desk": 0.55},
                 {"armchair": 3, "dresser": 2, "chair": 2, "lamp": 1.5, "nightstand": 2, "single": 1.5,
                  "sofa": 1, "coffee": 1, "plant": 0.7, "shelves": 0.7, "clutter": 1}),
-    "living": ({"stairs": 0.08, "counter": 0.22, "sofa": 1, "media": 0.8, "dining": 0.6, "island": 0.08},
-               LIVING),
+    "living": ({"stairs": 0.08, "counter": 0.22, "sofa": 1, "units": 0.35, "media": 0.7, "dining": 0.6,
+                "island": 0.08}, LIVING),
     "kitchen": ({"counter": 1, "fridge": 0.8, "island": 0.35, "dining": 0.4},
                 {"counter": 4, "dresser": 1, "clutter": 1}),
     "dining": ({"dining": 1, "dresser": 0.7}, {**LIVING, "sofa": 0.3, "armchair": 1}),
@@ -49,6 +50,7 @@ CONTENTS: dict[str, tuple[dict[str, float], dict[str, float]]] = {
     "balcony": ({"chair": 0.5, "coffee": 0.3}, {"chair": 1, "plant": 1}),
 }  # fmt: skip
 BUILT_IN = ("counter", "island", "fireplace", "toilet", "basin", "bath", "shower", "stairs")
+TRIES = {"bed": 70, "single": 20, "sofa": 14, "counter": 14, "units": 10}
 FREE_STANDING = {
     "dining": 1,
     "coffee": 1,
@@ -63,6 +65,7 @@ HANGINGS = {
     "picture": ((0.25, 1.3), (0.3, 1.0), (1.4, 1.85)), "mirror": ((0.45, 1.5), (0.6, 1.7), (1.2, 1.6)),
     "sconce": ((0.13, 0.25), (0.14, 0.25), (1.6, 2.0)), "shelf": ((0.5, 1.5), (0.3, 0.3), (1.3, 1.9)),
     "cooler": ((0.75, 1.0), (0.26, 0.3), (2.1, 2.4)), "vent": ((0.3, 0.9), (0.12, 0.25), (2.1, 2.5)),
+    "screen": ((0.8, 1.4), (0.5, 0.8), (1.2, 1.7)),
     "radiator": ((0.6, 1.5), (0.45, 0.65), (0.42, 0.5)), "switch": ((0.07, 0.15), (0.08, 0.12), (0.3, 1.3)),
 }  # fmt: skip
 
@@ -112,8 +115,10 @@ class _Room:
 
     def add(self, kind: str, at: Frame | None = None) -> None:
         dice, (x0, y0, x1, y1) = self.dice, self.space.polygon.bounds
-        for _ in range(1 if at else 14 if kind in ("bed", "sofa", "counter") else 5):
+        for _ in range(1 if at else TRIES.get(kind, 5)):
             width_m, depth_m, height_m = (dice.uniform(*limits) for limits in SIZES[kind])
+            if kind == "units" and dice.chance(0.35):
+                height_m = dice.uniform(1.8, 2.5)
             if kind in ("pillar", "pilaster", "stairs") or (kind == "wardrobe" and dice.chance(0.15)):
                 height_m = self.space.height_m
             size_m, spot = (width_m, depth_m, min(height_m, self.space.height_m)), at
@@ -135,6 +140,8 @@ class _Room:
             if self.claim(spot, size_m, 0.3 * (kind in ("dining", "island", "pillar"))):
                 self.make(kind, spot, size_m)
                 return
+        if kind == "bed":
+            self.add("single")
 
     def make(self, kind: str, at: Frame, size_m: Triple) -> None:
         f, dice, (width_m, depth_m, height_m) = self.f, self.dice, size_m
@@ -152,6 +159,11 @@ class _Room:
                 furniture.table(f, at, size_m)
             elif not (dice.chance(0.3) and furniture.model(f, use, at, size_m, main=f.carcass())):
                 furniture.cabinet(f, at, size_m)
+        elif kind == "units":
+            maker = dice.pick({furniture.cabinet: 3, furniture.shelves: 2, furniture.table: height_m < 1})
+            maker(f, at, size_m)
+        elif kind == "bench":
+            at.put(f.scene, "soft", (0, 0, 0.05), size_m, f.cloth())
         elif kind in ("counter", "island"):
             self.kitchen(at, size_m, kind == "counter")
         elif kind in ("pillar", "pilaster"):
@@ -164,11 +176,16 @@ class _Room:
         elif not furniture.model(f, kind, at, size_m):
             at.put(f.scene, "soft", (0, 0, 0), size_m, f.cloth() if kind == "clutter" else f.paint)
 
+        if kind == "bed" and dice.chance(0.2):
+            self.add("bench", at.moved(0, depth_m / 2 + 0.3))
+        if kind == "single" and dice.chance(0.6):
+            self.add("single", at.moved(dice.choice([-1, 1]) * (width_m + dice.uniform(0.2, 0.8)), 0.08))
         if kind in ("bed", "single", "sofa"):
             for sign in (-1, 1):
                 if dice.chance(0.45 if kind == "sofa" else 0.85):
                     self.add("nightstand", at.moved(sign * (width_m / 2 + 0.32), 0.26 - depth_m / 2))
-            self.above(at, size_m, dice.pick({"picture": 5, "panel": 1.2, "mirror": 0.4, "": 3}))
+            hung = dice.pick({"picture": 5, "panel": 1.2 if kind == "sofa" else 2.5, "mirror": 0.4, "": 3})
+            self.above(at, (width_m, depth_m, max(height_m, 1.05)), hung)
         if kind == "sofa":
             self.seating_group(at, size_m)
         elif kind in ("dining", "desk"):
@@ -177,14 +194,14 @@ class _Room:
             spots = [at.moved(x_m, depth_m / 2 + 0.08, math.pi + dice.gauss(0, 0.15)) for x_m in xs_m]
             spots += [at.moved(x_m, -depth_m / 2 - 0.08) for x_m in xs_m if kind == "dining"]
             furniture.chairs(f, [s for s in spots if math.dist((s.x_m, s.y_m), self.plan.eye_m[:2]) > 0.45])
-        elif kind == "media":
+        elif kind == "media" or (kind == "units" and height_m < 1 and dice.chance(0.6)):
             furniture.television(f, at, min(dice.uniform(0.55, 1.35), width_m), height_m)
             self.tall[-1] = self.tall[-1][0], height_m + 0.7
         if kind in ("nightstand", "desk", "dresser") and dice.chance(0.7 if kind == "nightstand" else 0.3):
             furniture.lamp(
                 f, at.moved((width_m / 2 - 0.22) * dice.choice([-1, 1])), height_m, dice.uniform(0.45, 0.8)
             )
-        if kind in ("dresser", "media", "nightstand"):
+        if kind in ("dresser", "media", "nightstand", "units"):
             furniture.ornaments(f, at, size_m, 1 + int(2 * width_m))
         if kind in ("dresser", "desk", "fireplace", "basin"):
             self.above(at, size_m, dice.pick({"mirror": 30 if kind == "basin" else 5, "picture": 3, "": 3}))
@@ -276,17 +293,17 @@ def furnish(f: Finishes, plan: Plan, space: Space) -> None:
     for kind, probability in first.items():
         if (plan.furnished or kind in BUILT_IN) and dice.chance(probability):
             room.add(kind)
-    for _ in range(min(round(area_m2 * dice.uniform(0.2, 1.15) * effort), 40)):
+    for _ in range(min(round(area_m2 * dice.uniform(0.3, 1.4) * effort), 45)):
         kind = dice.pick(fillers)
         if plan.furnished or kind == "counter":
             room.add(kind)
     if space.use == "balcony":
         return
     fittings = {"switch": 5, "vent": 1, "radiator": 1.3, "cooler": 0.6, "sconce": 1.6}
-    decoration = {"picture": 11, "mirror": 1.8, "shelf": 0.8} if plan.furnished else {}
+    decoration = {"picture": 11, "mirror": 2.2, "shelf": 0.8, "screen": 0.8} if plan.furnished else {}
     for _ in range(round(space.polygon.length * dice.uniform(0.2, 1.0) * effort)):
         room.hang(dice.pick({**fittings, **decoration}))
-    if plan.furnished and dice.chance(0.3):
+    if plan.furnished and dice.chance(0.38):
         x0, y0, x1, y1 = space.polygon.bounds
         centre = Frame((x0 + x1) / 2 + dice.gauss(0, 0.3), (y0 + y1) / 2 + dice.gauss(0, 0.3))
         room.rug(centre, (x1 - x0) * dice.uniform(0.3, 0.8), (y1 - y0) * dice.uniform(0.3, 0.8))

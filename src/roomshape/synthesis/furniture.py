@@ -311,6 +311,8 @@ def hang(f: Finishes, at: Frame, kind: str, width_m: float, z_m: tuple[float, fl
         ornaments(f, at.moved(0, 0.12), (width_m, 0.1, z_m[0] + 0.035), 4)
     elif kind == "panel":
         at.slab(scene, x_m, (0, 0.035), z_m, dice.choice([f.wood, f.cloth(), f.wall(feature=True)]))
+    elif kind == "screen":
+        at.slab(scene, x_m, (0.03, 0.09), z_m, f.dark)
     elif kind == "cooler":
         at.slab(scene, x_m, (0, 0.2), z_m, f.paint, shape="soft")
     elif kind == "radiator":
