@@ -210,7 +210,8 @@ def test_a_hub_name_runs_through_the_product_and_is_converted_once(state, tmp_pa
     depths = models.load_model(path).network(image, None)["depth"][0].detach()
     areas = np.pi * depths.square().mean(1).numpy()
     assert raw.enclosed.area_m2 / raw.extended.area_m2 == pytest.approx(areas[0] / areas[1], rel=0.05)
-    assert fitted.enclosed.area_m2 / fitted.camera.height_m**2 == pytest.approx(areas[0], rel=0.2)
+    # Walls through an untrained network's noise fit loosely, but depths in the wrong unit would be 2.56× off.
+    assert fitted.enclosed.area_m2 / fitted.camera.height_m**2 == pytest.approx(areas[0], rel=0.35)
     monkeypatch.delattr(models, "load_model")
     assert sources.onnx_for(str(path)).parent == tmp_path / "cache" / "roomshape"
 

@@ -250,7 +250,7 @@ class _Room:
 
     def above(self, at: Frame, size_m: Triple, kind: str) -> None:
         dice, back = self.dice, at.moved(0, -size_m[1] / 2)
-        off_m = self.inside.exterior.distance(shapely.Point(back.x_m, back.y_m)) - 0.01
+        off_m = self.inside.boundary.distance(shapely.Point(back.x_m, back.y_m)) - 0.01
         width_m = size_m[0] * (dice.uniform(1, 1.4) if kind == "panel" else dice.uniform(0.35, 0.85))
         bottom_m = size_m[2] + dice.uniform(0.12, 0.4)
         z_m = bottom_m, min(bottom_m + dice.uniform(0.45, 1.1), self.space.height_m - 0.15)

@@ -84,7 +84,7 @@ def _slats(rng: Rng) -> Floats:
 def _abstract(rng: Rng) -> Floats:
     field = _clouds(rng) * rng.uniform(0.3, 1) + (Y / 64 - 1) * rng.uniform(0, 3)
     colours: Floats = np.clip(_colours(rng, 6) + rng.normal(0, 0.12, (6, 3)), 0, 1)
-    return colours[np.digitize(field, [-2, -1, 0, 1, 2])]
+    return np.asarray(colours[np.digitize(field, [-2, -1, 0, 1, 2])])
 
 
 RECIPES: dict[str, tuple[int, tuple[Callable[[Rng], Floats], ...]]] = {

@@ -105,7 +105,7 @@ def _from_corner(layout: Layout, start: int) -> Layout:
     return Layout.from_corners(np.roll(layout.corners, -start, axis=0), walls, complete=layout.complete)
 
 
-def _sectors(openings: Sequence[Opening], radius_m: float) -> list[shapely.Polygon]:
+def _sectors(openings: Sequence[Opening], radius_m: float) -> list[BaseGeometry]:
     """The plane cut into one sector for each opening, along rays half way between them."""
     ends_rad = polygons.azimuths_of(np.array([opening.ends_m for opening in openings]))
     sweep_rad = wrap_rad(ends_rad[:, 1] - ends_rad[:, 0])
