@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,13 @@ def test_the_input_is_replaced_only_when_asked_and_a_measured_plan_outlives_a_re
     assert run(line, "--overwrite").status == 0
     run("predict in -o out --camera-height 1")
     assert Room.load("out/a.json").enclosed.walls[0].length_m == pytest.approx(6)
+
+
+def test_a_measurement_is_shown_as_typed_until_the_scale_changes(run):
+    assert "3: 4.23 m " in run("export out/a.json -o final --export json,svg --wall 3=4.23").out
+    assert Path("final/a.svg").read_text(encoding="utf-8").count(">4.23 m<") == 2
+    again = run("export final/a.json -o again --export json --ceiling-height 2.53").out
+    assert "2.53 m\n" in again and re.search(r"3: [\d.]+ ± ", again)
 
 
 def test_a_copy_that_was_corrected_is_kept(run):

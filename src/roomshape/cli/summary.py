@@ -1,6 +1,6 @@
 """A room in a few lines of text."""
 
-from roomshape.estimation.scale import relative_tolerance
+from roomshape.estimation.scale import ceiling_tolerance, relative_tolerance, wall_tolerance
 from roomshape.lengths import Units, describe_scale, format_area, format_length
 from roomshape.room import Room
 
@@ -10,8 +10,8 @@ WALLS_PER_LINE = 4
 def summary(room: Room, layout_name: str | None, units: Units) -> list[str]:
     layout, tolerance = room.layout(layout_name), relative_tolerance(room)
 
-    def length(length_m: float) -> str:
-        return format_length(length_m, units, tolerance)
+    def length(length_m: float, share: float | None = tolerance) -> str:
+        return format_length(length_m, units, share)
 
     area = "not known: only part of the room is in view"
     if layout.area_m2 is not None:
@@ -20,15 +20,17 @@ def summary(room: Room, layout_name: str | None, units: Units) -> list[str]:
             if other.area_m2 is not None and abs(other.area_m2 / layout.area_m2 - 1) > 0.01:
                 area += f" ({name}: {format_area(other.area_m2, units, tolerance)})"
     walls = [
-        f"{number}: {length(wall.length_m)}{' (opening)' * (wall.kind == 'opening')}"
-        for number, wall in enumerate(layout.walls, start=1)
+        f"{i + 1}: {length(wall.length_m, wall_tolerance(room, layout, i))}"
+        + " (opening)" * (wall.kind == "opening")
+        for i, wall in enumerate(layout.walls)
         if wall.kind != "unseen"
     ]
     wall_lines = ["   ".join(walls[i : i + WALLS_PER_LINE]) for i in range(0, len(walls), WALLS_PER_LINE)]
+    ceiling_m = room.ceiling_height_m
     rows = {
         "Area": [area],
         "Walls" if layout.complete else "Walls seen": wall_lines or ["none"],
-        "Ceiling": [length(room.ceiling_height_m) if room.ceiling_height_m else "not in view"],
+        "Ceiling": [length(ceiling_m, ceiling_tolerance(room)) if ceiling_m else "not in view"],
         **{
             label: [", ".join(f"{length(span.width_m)} wide" for span in spans) or "none"]
             for label, spans in (

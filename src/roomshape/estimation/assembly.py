@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from roomshape.estimation.confidence import edge_confidences, expected_iou
-from roomshape.estimation.contract import CEILING, FIXTURES
+from roomshape.estimation.contract import CEILING
 from roomshape.estimation.evidence import Evidence
 from roomshape.estimation.fitting.sweep import Sweep, belief
 from roomshape.estimation.fitting.walls import Outline, fit_outline
@@ -45,7 +45,8 @@ def room_from_evidence(
     chances = {name: belief(s, s.likelihoods(outline.ratio), outline.ratio) for name, s in sweeps.items()}
     gaps, extended = find_openings(outline, sweeps["extended"], chances["extended"], chances["enclosed"])
     taken = [gap.span for gap in gaps]
-    doors, windows = (find_fixtures(evidence, kind, outline, taken, view.wraps) for kind in FIXTURES)
+    doors = find_fixtures(evidence, "door", outline, taken, view.wraps)
+    windows = find_fixtures(evidence, "window", outline, taken + [door.span for door in doors], view.wraps)
     door_heads = [door.top for door in doors if door.confidence > SURE_DOOR and _has_head_in_view(door, view)]
     height_m, source, spread = known.camera(used, outline.ratio, door_heads, evidence.log_height)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from roomshape.errors import RoomshapeError
 from roomshape.geometry.sphere import Floats
-from roomshape.room import ASSUMED_CAMERA_HEIGHT_M, Room
+from roomshape.room import ASSUMED_CAMERA_HEIGHT_M, Layout, Room
 
 ASSUMED_CEILING_HEIGHT_M = 2.6
 USUAL_DOOR_HEIGHT_M = 2.1
@@ -20,7 +20,7 @@ SCALE_SPREADS = {
     "assumed": 0.18,
     "assumed_ceiling": 0.35,
 }
-SPREAD_KEY = "height_spread"  # In `provenance`.
+SPREAD_KEY, MEASURED_WALL_KEY = "height_spread", "measured_wall_m"  # In `provenance`.
 # Wide enough for any hall, and narrow enough to catch centimetres typed without their unit.
 PLAUSIBLE_M = {"camera height": (0.05, 15), "ceiling height": (0.5, 60), "wall": (0.05, 150)}
 MEASURED = ("given", "ceiling", "wall")
@@ -50,9 +50,16 @@ def with_wall_length(room: Room, index: int, length_m: float, layout: str | None
         raise RoomshapeError(f"there is no wall {index + 1}: this room has walls 1 to {len(walls)}")
     if walls[index].kind == "unseen" or walls[index].length_m == 0:
         raise RoomshapeError(f"edge {index + 1} is the edge of the view, not a wall that can be measured")
-    corners_m = room.layout(layout).corners
-    drawn_m = float(np.linalg.norm(corners_m[(index + 1) % len(walls)] - corners_m[index]))
-    return room.scaled(checked(length_m, "wall") / drawn_m, "wall")
+    ends_m = _wall_ends_m(room.layout(layout), index)
+    factor = checked(length_m, "wall") / float(np.linalg.norm(ends_m[1] - ends_m[0]))
+    scaled = room.scaled(factor, "wall")
+    # By its ends, so that the record lapses when the wall is moved or the room is scaled again.
+    scaled.provenance = room.provenance | {MEASURED_WALL_KEY: (ends_m * factor).round(3).tolist()}
+    return scaled
+
+
+def _wall_ends_m(layout: Layout, index: int) -> Floats:
+    return np.array([layout.corners_m[index], layout.corners_m[(index + 1) % len(layout.corners_m)]])
 
 
 def estimated_camera(
@@ -88,6 +95,17 @@ def relative_tolerance(room: Room) -> float:
     """The share by which a length may be off, as a standard deviation of scale and shape together."""
     shape = 0.01 if room.corrected else 0.01 + 0.3 * (1 - room.confidence)
     return float(np.hypot(_scale_spread(room), shape))
+
+
+def wall_tolerance(room: Room, layout: Layout, index: int) -> float | None:
+    """None for the wall that the user measured, which is shown as typed."""
+    measured = room.provenance.get(MEASURED_WALL_KEY) == _wall_ends_m(layout, index).round(3).tolist()
+    return None if measured else relative_tolerance(room)
+
+
+def ceiling_tolerance(room: Room) -> float | None:
+    """None where the user gave the ceiling's height."""
+    return None if room.camera.height_source == "ceiling" else relative_tolerance(room)
 
 
 def _combined(values: Floats, spreads: Floats) -> tuple[float, float]:

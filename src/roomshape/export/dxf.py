@@ -107,6 +107,7 @@ def _dimension(space: Modelspace, dimension: Dimension, subject: Subject) -> Non
         # Metric figures are left for CAD to measure, so that they follow an edit.
         text="<>" if subject.units == "metric" else label.text,
         dimstyle=STYLE,
+        override={"dimdec": 2} if subject.wall_tolerance(wall) is None else None,
         dxfattribs={"layer": "DIMENSIONS"},
     )
     entity.set_location(label.centre_m.tolist(), leader=False, relative=False)

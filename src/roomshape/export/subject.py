@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from roomshape.errors import RoomshapeError
-from roomshape.estimation.scale import relative_tolerance
+from roomshape.estimation.scale import relative_tolerance, wall_tolerance
 from roomshape.export.walls import WallRun, wall_runs
 from roomshape.geometry.sphere import Pixels
-from roomshape.lengths import UNITS, Units, describe_scale, format_dimension, rounding_step_m
+from roomshape.lengths import UNITS, Units, describe_scale, format_dimension, format_length, rounding_step_m
 from roomshape.room import Layout, Room
 
 NOMINAL_WALL_HEIGHT_M = 2.4
@@ -80,6 +80,13 @@ class Subject:
 
     def dimension(self, length_m: float) -> str:
         return format_dimension(length_m, self.units, self.step_m)
+
+    def wall_tolerance(self, wall: WallRun) -> float | None:
+        return wall_tolerance(self.room, self.layout, wall.index)
+
+    def wall_dimension(self, wall: WallRun) -> str:
+        measured = self.wall_tolerance(wall) is None
+        return format_length(wall.length_m, self.units) if measured else self.dimension(wall.length_m)
 
     @property
     def has_image(self) -> bool:

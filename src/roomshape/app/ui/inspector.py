@@ -52,7 +52,7 @@ class Inspector:
             ui.label(format_area(layout.area_m2, units, tolerance)).classes("area")
             _figure("Perimeter", format_length(layout.perimeter_m, units, tolerance))
         if room.ceiling_height_m is not None:
-            _figure("Ceiling", format_length(room.ceiling_height_m, units, tolerance))
+            _figure("Ceiling", format_length(room.ceiling_height_m, units, scale.ceiling_tolerance(room)))
         _figure("Confidence", "Corrected" if room.corrected else f"{room.confidence:.0%}")
 
     def _layout(self, subject: Subject) -> None:

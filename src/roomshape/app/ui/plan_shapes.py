@@ -106,7 +106,7 @@ def _dimensions(subject: Subject, sheet: Sheet) -> list[Shape]:
             turn_deg = (
                 np.degrees(np.arctan2(outward[1], outward[0])) + 195
             ) % 180 - 105  # Never upside down.
-            label |= {"text": subject.dimension(run.length_m), "turn": turn_deg}
+            label |= {"text": subject.wall_dimension(run), "turn": turn_deg}
         elif juts_in[[run.index, (run.index + 1) % len(juts_in)]].any():  # Outside, two numbers would meet.
             at_m, label = run.at(middle_m), {"shift": (-12 * outward).tolist()}
         marks.append(mark(sheet.page(at_m), "dimension", number=run.number, **label))

@@ -166,7 +166,7 @@ class Annotation:
 
     def _figures(self, wall: WallRun, out_m: float) -> Iterator[Label]:
         """Above the line as it is read; a figure wider than its wall goes on the far side, or past an end."""
-        text, direction = self._subject.dimension(wall.length_m), self._sheet.reading_direction(wall.along)
+        text, direction = self._subject.wall_dimension(wall), self._sheet.reading_direction(wall.along)
         above, away = -np.sign(direction @ wall.along), np.sign(out_m)
         lift_m = (TEXT_MM["dimension"] / 2 + OVERSHOOT_MM + 0.1) * self._mm
         half_m = (text_width_mm(text, TEXT_MM["dimension"]) / 2 + 0.7) * self._mm

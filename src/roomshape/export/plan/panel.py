@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from roomshape.estimation.scale import ceiling_tolerance
 from roomshape.export.drawing import GREY, INK, Drawing, Shape, Text, text_width_mm
 from roomshape.export.plan import styles, symbols
 from roomshape.export.plan.sheet import BORDER_MM, HEADER_MM, PANEL_MM, Sheet
 from roomshape.export.quantities import quantities
 from roomshape.export.subject import Subject, plain_text
 from roomshape.geometry.sphere import Floats
-from roomshape.lengths import FOOT_M, Units, format_area, format_length, format_volume
+from roomshape.lengths import FOOT_M, format_area, format_length, format_volume
 
 PAD_MM, LINE_MM, SIZE_MM = 4.0, 4.0, 2.6
 NOTE_MM, NOTE_LINE_MM, NOTE_CHARACTERS = 2.3, 3.1, 54
@@ -77,25 +78,20 @@ def _summary(subject: Subject) -> list[Row]:
     beyond_m2 = (
         extended.area_m2 if extended.area_m2 != amounts.floor_area_m2 and subject.layout.complete else None
     )
-    given = subject.room.camera.height_source == "ceiling"
     entries = (
-        ("Floor area", amounts.floor_area_m2, format_area),
-        ("Extended layout", beyond_m2, format_area),
-        ("Perimeter", amounts.perimeter_m, format_length),
-        ("Ceiling height", amounts.ceiling_height_m, _exactly if given else format_length),
-        ("Wall area, net", amounts.net_wall_area_m2, format_area),
-        ("Volume", amounts.volume_m3, format_volume),
+        ("Floor area", amounts.floor_area_m2, format_area, tolerance),
+        ("Extended layout", beyond_m2, format_area, tolerance),
+        ("Perimeter", amounts.perimeter_m, format_length, tolerance),
+        ("Ceiling height", amounts.ceiling_height_m, format_length, ceiling_tolerance(subject.room)),
+        ("Wall area, net", amounts.net_wall_area_m2, format_area, tolerance),
+        ("Volume", amounts.volume_m3, format_volume, tolerance),
     )
-    rows = [(name, show(value, units, tolerance)) for name, value, show in entries if value is not None]
+    rows = [(name, show(value, units, share)) for name, value, show, share in entries if value is not None]
     if amounts.ceiling_height_m is None:
         rows.append(("Ceiling", "not in view"))
     if not subject.layout.complete:
         rows.append(("Whole room", "not in view"))
     return rows
-
-
-def _exactly(length_m: float, units: Units, _tolerance: float) -> str:
-    return format_length(length_m, units)
 
 
 def _walls(subject: Subject) -> list[Row]:
@@ -104,7 +100,10 @@ def _walls(subject: Subject) -> list[Row]:
         runs_on = "unseen" in (edges[wall.index - 1].kind, edges[(wall.index + 1) % len(edges)].kind)
         remark = " open" if not wall.solid else " in view" * runs_on
         rows.append(
-            (f"{wall.number}{remark}", format_length(wall.length_m, subject.units, subject.tolerance))
+            (
+                f"{wall.number}{remark}",
+                format_length(wall.length_m, subject.units, subject.wall_tolerance(wall)),
+            )
         )
     return rows
 
