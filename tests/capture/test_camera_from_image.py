@@ -7,6 +7,7 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base
 
 from roomshape.capture import Judgement, open_capture
+from roomshape.capture.continuity import seam_gap
 from roomshape.errors import RoomshapeError
 from roomshape.geometry.camera import View
 
@@ -269,3 +270,9 @@ def test_outdoors_is_named_with_the_file(photo, encode, tmp_path):
     with pytest.raises(RoomshapeError, match=r"lawn\.jpg: .*outdoor"):
         open_capture(tmp_path / "lawn.jpg", judge=judge_saying(scene=(0.001, 0, 0.999)))
     assert open_capture(photo, judge=judge_saying(scene=(0.5, 0, 0.5))).view.projection == "perspective"
+
+
+def test_poles_painted_over_do_not_hide_that_the_sides_join(shoot):
+    rgb = shoot(View(1024, 512))
+    rgb[:80] = np.linspace(0, 255, 1024)[:, None]
+    assert seam_gap(rgb) < 0.1

@@ -12,7 +12,8 @@ def seam_gap(rgb: Pixels) -> float:
     An edge of one colour is a frame or a bare wall, which would join anything, and counts as unrelated.
     """
     reach = max(2, rgb.shape[1] // 8)
-    picked = rgb[:, [0, -1, 1, -2, reach, -1 - reach]].astype(np.float32)
+    pole = len(rgb) // 6  # Often painted over, and then not made to join.
+    picked = rgb[pole : len(rgb) - pole, [0, -1, 1, -2, reach, -1 - reach]].astype(np.float32)
     columns = cv2.resize(picked, (6, 96), interpolation=cv2.INTER_AREA)  # Averages out the noise.
     left, right, by_left, by_right, in_left, in_right = (columns - columns.mean(axis=0)).transpose(1, 0, 2)
     unrelated = np.abs([left - in_right, right - in_left]).mean()

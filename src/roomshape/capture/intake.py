@@ -123,7 +123,7 @@ def _whole_panorama(picture: Picture, opinion: Opinion) -> View | None:
     supports = np.maximum([panorama.support, solve_photo(picture, None, None).support], 0) + 10
     # A logistic fit to real and rendered panoramas and 2:1 crops.
     log_odds = 4.4 - 7.4 * min(seam, 0.8) - 9.2 * min(poles, 0.8) + 12 * np.log(supports[0] / supports[1])
-    if abs(log_odds) < CLEAR_LOG_ODDS and (judgement := opinion()):
+    if log_odds < CLEAR_LOG_ODDS and (judgement := opinion()):
         log_odds += np.log((judgement.room_panorama + 0.01) / (judgement.room_photo + 0.01))
     return panorama.view if log_odds > 0 else None
 

@@ -14,7 +14,7 @@ from roomshape.geometry.spans import Span, spans_on
 from roomshape.geometry.sphere import Floats, Ints, SphereGrid
 
 # A patch reaches as far as its chance is above the first figure, and counts if its mean is above the second.
-EDGE_CHANCE, KEPT_CHANCE = 0.45, 0.6
+EDGE_CHANCE, KEPT_CHANCE = 0.45, 0.5
 SMOOTHED_ROWS = 5
 # In camera heights.
 MIN_WIDTH, MIN_HEIGHT = {"door": 0.2, "window": 0.12}, {"door": 0.4, "window": 0.12}

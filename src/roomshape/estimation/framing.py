@@ -12,7 +12,7 @@ from roomshape.geometry.camera import View
 from roomshape.geometry.sphere import Bools, Floats, rays_from_angles
 
 # A boundary counts as in view where it runs across this share of the image's columns.
-MIN_BOUNDARY_SHARE, IN_VIEW_CHANCE = 0.06, 0.25
+MIN_BOUNDARY_SHARE, IN_VIEW_CHANCE = 0.06, 0.05
 # A tilted panorama touches every column near a pole, but shows no walls there.
 MAX_WALL_ELEVATION_RAD = np.radians(70)
 

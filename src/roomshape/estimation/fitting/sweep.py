@@ -18,7 +18,7 @@ DEPTHS = np.exp(LOG_DEPTHS)
 BLUR_RAD = 0.012
 # The chance of lying outside the image is spread over many rows, of which a wall can match only some.
 OUTSIDE_SHARE = 0.08
-USUAL_RATIO, RATIO_SPREAD = 0.7, 0.5
+USUAL_RATIO, RATIO_SPREAD = 0.9, 0.5
 MIN_RATIO, MAX_RATIO = 0.12, 8.0
 
 
