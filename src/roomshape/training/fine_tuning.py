@@ -20,7 +20,6 @@ from roomshape.training.labelled import Labelled, items_of, usable
 from roomshape.training.models import load_model
 from roomshape.training.progress import Progress, say
 from roomshape.training.recipe import checked_recipe
-from roomshape.training.relevelling import relevelled
 from roomshape.training.run import run_stages
 from roomshape.training.sources import ONNX_NAME, locate, onnx_for
 
@@ -125,8 +124,7 @@ def fine_tune(
     }
     recipe = checked_recipe(table, changes, "fine-tuning")
     say(f"Training on {len(train)} images, holding out {len(held)}")
-    items = [item._replace(room=relevelled(item.room)) for item in items_of(train)]
-    if not run_stages(recipe, model, [Labelled(items)], run, start):
+    if not run_stages(recipe, model, [Labelled(items_of(train))], run, start):
         return None
     record: dict[str, Any] = {"from": start, "trained_on": train.names, "held_out": held.names}
     comparisons = []
