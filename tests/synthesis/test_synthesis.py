@@ -14,7 +14,8 @@ from roomshape.geometry.camera import View
 from roomshape.synthesis import Home, labelled_room
 from roomshape.synthesis.assets import load_library
 from roomshape.synthesis.frozen import frozen_homes
-from roomshape.synthesis.plan import Plan, Space
+from roomshape.synthesis.plan import CEILINGS, Gap, Plan, Space
+from roomshape.synthesis.render import render
 
 
 @given(st.integers(0, 10**9))
@@ -47,6 +48,26 @@ def test_the_floor_is_drawn_where_the_label_says(photo):
     drawn, labelled = np.array(drawn), np.array(labelled)
     assert not (drawn & ~labelled).any()
     assert drawn.sum() > 0.95 * labelled.sum() > 1000
+
+
+@pytest.mark.parametrize("ceiling", CEILINGS)
+def test_no_ceiling_has_a_hole(ceiling):
+    for seed in range(4):
+        plan = Plan([Space("living", ENCLOSED_M, 2.6, ceiling)], (0.3, -0.4, 1.5), furnished=False)
+        scene = Home(f"roof {seed}", given_plan=plan).scene
+        scene.sky[:] = 1e6
+        assert render(scene, View(96, 48), plan.eye_m, 0.3)[0].max() < 1e3
+
+
+def test_a_niche_is_drawn_shut_and_left_out_of_the_label():
+    space = Space("living", ENCLOSED_M, 2.6)
+    space.sides[0].gaps.append(Gap("niche", "square", 0.5, 1.5, 0.0, 2.0, 0.4))
+    home = Home("niche", given_plan=Plan([space], (0.3, -0.4, 1.5), furnished=False))
+    home.scene.sky[:] = 1e6
+    assert render(home.scene, View(128, 64), home.plan.eye_m, 0.3)[0].max() < 1e3
+    room = home.label(View(128, 64))
+    assert not room.openings + room.doors + room.windows
+    assert room.extended.area_m2 == pytest.approx(space.polygon.area, abs=1e-3)
 
 
 def test_the_command_repeats_itself_and_writes_our_labels(tmp_path):

@@ -36,5 +36,5 @@ def boundary_polylines_px(corners_m: Floats, seen: Bools, rise_m: float, view: V
     joined = kept[1:] & kept[:-1]
     if view.wraps:
         joined &= np.abs(np.diff(xy_px[:, 0])) < view.width / 2
-    runs = np.split(np.arange(len(kept)), np.flatnonzero(~joined) + 1)
-    return [xy_px[run] for run in runs if len(run) > 1]
+    ends = np.flatnonzero(np.diff(joined, prepend=False, append=False)).reshape(-1, 2)
+    return [xy_px[first : last + 1] for first, last in ends]

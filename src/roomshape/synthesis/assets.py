@@ -89,7 +89,12 @@ def _all_textures(files: list[Path], folder: Path) -> Iterator[tuple[str, Pixels
         path = file.relative_to(folder)
         if file.suffix.lower() in PICTURE_SUFFIXES and file.parent not in taken:
             use = _use_of(path.as_posix(), TEXTURE_USES)
-            if use and not {"indoors", "outdoors"} & set(path.parts):
+            if {"indoors", "outdoors"} & set(path.parts):
+                # Framed photographs, which must be told from windows and mirrors.
+                whole = read_image(file, PANORAMA_WIDTH_PX)
+                crops = np.array_split(whole[len(whole) // 3 : -len(whole) // 3], 6, axis=1)
+                yield from (("picture", crop) for crop in crops[:: 1 if "outdoors" in path.parts else 3])
+            elif use:
                 yield use, read_image(file, 4 * TEXTURE_PX)
 
 

@@ -1,4 +1,4 @@
-"""A plan into a lit scene: floors, walls and trim, with ceilings, joinery and furniture called in."""
+"""A plan into a lit scene: floors, with walls, ceilings, joinery and furniture called in."""
 
 import math
 
@@ -9,35 +9,18 @@ import shapely
 from roomshape.geometry.sphere import Floats
 from roomshape.synthesis import patterns, shading
 from roomshape.synthesis.assets import Library
-from roomshape.synthesis.ceilings import build_ceiling, light_ceiling
+from roomshape.synthesis.ceiling_lights import light_ceiling
+from roomshape.synthesis.ceilings import build_ceiling
+from roomshape.synthesis.curtains import dress_window
 from roomshape.synthesis.dice import Dice
 from roomshape.synthesis.finishes import Finishes, dimmed
+from roomshape.synthesis.fittings import fill_recess
 from roomshape.synthesis.furnishing import furnish
 from roomshape.synthesis.furniture import railing
-from roomshape.synthesis.joinery import dress_window, fill_gap
-from roomshape.synthesis.plan import Plan, Side, Space
-from roomshape.synthesis.scene import CEILING, FLOOR, OTHER, SHEET_M, WALL, Scene
-
-
-def _band(
-    f: Finishes,
-    side: Side,
-    z_m: tuple[float, float],
-    out_m: float,
-    material: int,
-    surface: int = OTHER,
-    shape: str = "box",
-) -> None:
-    """Cover a wall between two heights, leaving its gaps open."""
-    y_m, start_m = (0, out_m) if out_m else (-SHEET_M, 0), 0.0
-    for gap in sorted(side.gaps, key=lambda gap: gap.start_m):
-        if gap.bottom_m < z_m[1] and gap.top_m > z_m[0]:
-            x_m = gap.start_m, gap.end_m
-            side.frame.slab(f.scene, (start_m, gap.start_m), y_m, z_m, material, surface, shape)
-            side.frame.slab(f.scene, x_m, y_m, (z_m[0], gap.bottom_m), material, surface, shape)
-            side.frame.slab(f.scene, x_m, y_m, (gap.top_m, z_m[1]), material, surface, shape)
-            start_m = gap.end_m
-    side.frame.slab(f.scene, (start_m, side.length_m), y_m, z_m, material, surface, shape)
+from roomshape.synthesis.joinery import fill_gap
+from roomshape.synthesis.plan import PITCHED, Plan, Space
+from roomshape.synthesis.scene import CEILING, FLOOR, OTHER, Scene
+from roomshape.synthesis.walls import band, build_walls
 
 
 def _balcony(f: Finishes, space: Space) -> None:
@@ -46,13 +29,13 @@ def _balcony(f: Finishes, space: Space) -> None:
     scene.sheet(space.polygon, space.height_m, f.paint if dice.chance(0.5) else scene.outside, OTHER)
     solid, material = dice.chance(0.35), dice.choice([f.paint, f.metal])
     for side in space.sides:
-        _band(f, side, (0, space.height_m), 0, f.paint if side.gaps or dice.chance(0.15) else scene.outside)
+        band(f, side, (0, space.height_m), 0, f.paint if side.gaps or dice.chance(0.15) else scene.outside)
         if solid and not side.gaps:
-            _band(f, side, (0, 1), 0.1, f.paint)
+            band(f, side, (0, 1), 0.1, f.paint)
         elif not side.gaps:
             railing(f, side.frame.moved(0, 0.05), side.length_m, material)
     x_m, y_m = space.corners_m.mean(axis=0)
-    scene.light((x_m, y_m, space.height_m - 0.2), dimmed(f.daylight, 2.5), 0.8, (0, 0, -1), 1)
+    scene.light((x_m, y_m, space.height_m - 0.2), dimmed(f.daylight, 2.5), 0.8, (0, 0, -1), shading.PANEL)
 
 
 def _room(f: Finishes, plan: Plan, space: Space, wall: int, floor: int, ceiling: int) -> None:
@@ -64,32 +47,21 @@ def _room(f: Finishes, plan: Plan, space: Space, wall: int, floor: int, ceiling:
         half_m = dice.uniform(1.2, 3.5), dice.choice([20, dice.uniform(1.2, 3)])
         zone = shapely.box(x_m - half_m[0], y_m - half_m[1], x_m + half_m[0], y_m + half_m[1])
         scene.sheet(space.polygon.intersection(zone), 0.002, f.floor(), FLOOR)
+    elif (
+        dice.chance(0.07) and (inner := space.polygon.buffer(-dice.spread(0.2, 0.9), join_style="mitre")).area
+    ):
+        # An inlay or a carpet whose edge follows the walls.
+        scene.sheet(inner, 0.002, f.floor(), FLOOR)
     top_m = build_ceiling(f, space, ceiling, wall)
     light_ceiling(f, space)
-    feature = f.wall(feature=True) if dice.chance(0.25) else wall
-    skirting_m = dice.uniform(0.05, 0.17) * dice.chance(0.75)
-    skirting = f.trim if dice.chance(0.8) else floor
-    cornice_m = dice.spread(0.05, 0.24) * dice.chance(0.42)
-    cornice = dice.pick({ceiling: 4, f.paint: 4, f.trim: 2})
-    dado_m = dice.uniform(0.75, 1.4) * dice.chance(0.5 if space.use == "bathroom" else 0.13)
-    dado = dice.choice([wall, f.trim, f.wall(feature=True), f.textured("tiles", 1)])
-    frieze_m = (height_m - dice.uniform(0.2, 0.55)) * dice.chance(0.07)
+    build_walls(f, space, top_m, wall, floor, ceiling)
     for side in space.sides:
-        _band(f, side, (0, top_m), 0, feature if dice.chance(0.3) else wall, WALL)
-        if skirting_m:
-            _band(f, side, (0, skirting_m), 0.016, skirting)
-        if cornice_m:
-            _band(f, side, (height_m - cornice_m, height_m), cornice_m * 0.8, cornice, shape="cove")
-        if dado_m:
-            _band(f, side, (0, dado_m), 0.008, dado, WALL)
-            _band(f, side, (dado_m, dado_m + 0.05), 0.025, f.trim)
-        if frieze_m:
-            _band(f, side, (frieze_m, frieze_m + 0.05), 0.025, f.trim)
-            _band(f, side, (frieze_m, height_m), 0.004, ceiling if dado == wall else dado, WALL)
         for gap in side.gaps:
             if gap.far_side:
                 continue
             fill_gap(f, side, gap, wall, height_m)
+            if gap.kind == "niche" or gap.style == "reach-in":
+                fill_recess(f, side, gap, wall, plan.furnished)
             through = shapely.Polygon(side.frame.rectangle(gap.start_m, gap.end_m, -gap.depth_m, 0))
             if gap.bottom_m == 0:
                 scene.sheet(through, 0, floor, FLOOR)
@@ -102,7 +74,7 @@ def _room(f: Finishes, plan: Plan, space: Space, wall: int, floor: int, ceiling:
 def _outside(dice: Dice, library: Library) -> Floats:
     if len(library.outdoors) and dice.chance(0.6):
         small = cv2.resize(library.outdoors[dice.randrange(len(library.outdoors))], (512, 256))
-        return np.asarray(np.square(small.astype(np.float32) / 190))
+        return np.asarray(np.square(small[:, :: dice.choice([1, -1])].astype(np.float32) / 190))
     return patterns.landscape(np.random.default_rng(dice.getrandbits(32)), 256)
 
 
@@ -114,7 +86,7 @@ def build_scene(plan: Plan, library: Library, seed: int | str) -> Scene:
     boarded = f.textured(
         dice.pick({"boards": 3, "tiles": 1, "plaster": 1}), dice.spread(1.2, 3), contrast=0.7
     )
-    is_flat = plan.spaces[0].ceiling not in ("beams", "coffers", "vault", "slope")
+    is_flat = plan.spaces[0].ceiling not in ("beams", "coffers", *PITCHED)
     ceiling = dice.pick({f.paint: 62, f.plain(f.pale()): 15, wall: 18, boarded: 4 if is_flat else 45})
     for space in plan.spaces:
         is_main = space is plan.spaces[0]
@@ -128,12 +100,12 @@ def build_scene(plan: Plan, library: Library, seed: int | str) -> Scene:
 
     environment = scene.environment
     environment[shading.AMBIENT] = dimmed(
-        f.lamplight if dice.chance(0.4) else (1, 1, 1), dice.spread(0.08, 0.45)
+        f.lamplight if dice.chance(0.4) else (1, 1, 1), dice.spread(0.03, 0.35)
     )
     environment[shading.AMBIENT_SLOPE] = dice.gauss(0, 0.08), dice.gauss(0, 0.08), dice.gauss(0.06, 0.12)
     environment[shading.SKY_GAIN] = dimmed(f.daylight, dice.spread(0.6, 2))
-    environment[shading.SOFTNESS] = dice.spread(0.6, 1.6), dice.uniform(0.4, 1.0), dice.random()
-    if f.daylight[1] > 1 and dice.chance(0.15):
+    environment[shading.SOFTNESS] = dice.spread(0.6, 1.6), dice.uniform(0.2, 0.8), dice.random()
+    if f.daylight[1] > 1 and dice.chance(0.22):
         bearing, rise = dice.uniform(0, math.tau), dice.uniform(0.3, 1)
         level = math.cos(rise)
         environment[shading.SUN_DIRECTION] = (

@@ -1,48 +1,95 @@
-"""Ceilings and their lights. A room's labelled height is where its walls end, whatever rises above."""
+"""Ceilings. A room's labelled height is where its walls end, whatever rises above."""
 
+import itertools
 import math
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomshape.geometry import polygons
 from roomshape.synthesis.finishes import Finishes, dimmed
-from roomshape.synthesis.plan import Space
+from roomshape.synthesis.plan import PITCHED, Space
 from roomshape.synthesis.scene import CEILING, WALL, Frame
 
 
-def _tray(f: Finishes, space: Space, material: int) -> float:
-    dice, ring, z_m = f.dice, space.polygon, space.height_m
-    for _ in range(dice.choice([1, 1, 2])):
-        inner = ring.buffer(-dice.spread(0.25, 1.3), join_style="mitre")
-        if inner.area < 1 or not isinstance(inner, shapely.Polygon):
+def _rim(f: Finishes, region: shapely.Polygon, z_m: tuple[float, float], in_m: float, material: int) -> None:
+    for side in Space("", polygons.outline(region), 0).sides:
+        side.frame.slab(f.scene, (0, side.length_m), (0, in_m), z_m, material, CEILING)
+
+
+def _tray(f: Finishes, space: Space, material: int) -> None:
+    dice, z_m = f.dice, space.height_m
+    ring: BaseGeometry = space.polygon
+    first_m = dice.spread(0.25, 1.3)
+    for inset_m in (first_m, *[dice.spread(0.08, 0.5)] * dice.pick({0: 5, 1: 3, 2: 2})):
+        inner: BaseGeometry = ring.buffer(-inset_m, join_style="mitre")
+        if inset_m == first_m and inner.area > 9 and dice.chance(0.3):
+            x0, y0, x1, y1 = inner.bounds
+            x, y = x0 + (x1 - x0) * dice.uniform(0.35, 0.65), y0 + (y1 - y0) * dice.uniform(0.35, 0.65)
+            bar = shapely.LineString([(x, y0), (x, y1)] if x1 - x0 > y1 - y0 else [(x0, y), (x1, y)])
+            inner = inner.difference(bar.buffer(dice.spread(0.15, 0.6), cap_style="square"))
+        if inner.area < 1:
             break
         f.scene.sheet(ring.difference(inner), z_m, material, CEILING)
-        rise_m = dice.uniform(0.1, 0.4)
-        face = dice.pick({material: 6, f.trim: 1.5, f.plain(f.lamplight, glow=dice.spread(0.4, 2)): 2.5})
-        for side in Space("", polygons.outline(inner), 0).sides:
-            side.frame.slab(f.scene, (0, side.length_m), (-0.002, 0), (z_m, z_m + rise_m), face, CEILING)
+        rise_m = dice.uniform(0.08, 0.4 if inset_m == first_m else 0.2)
+        face = dice.pick({material: 6, f.trim: 2, f.plain(f.lamplight, glow=dice.spread(0.4, 2)): 2.5})
+        for part in shapely.get_parts(inner):
+            _rim(f, part, (z_m, z_m + rise_m), 0.002, face)
         ring, z_m = inner, z_m + rise_m
-    f.scene.sheet(ring, z_m, material if dice.chance(0.8) else f.wall(feature=True), CEILING)
-    return z_m
+    lit = f.textured("tiles", dice.spread(2, 5), f.white(), glow=dice.spread(0.3, 1.5))
+    f.scene.sheet(ring, z_m, dice.pick({material: 8, f.wall(feature=True): 1.5, lit: 0.7}), CEILING)
 
 
 def _pitched(f: Finishes, space: Space, material: int) -> float:
-    x0, y0, x1, y1 = space.polygon.bounds
-    size_m, centre_m = np.array([x1 - x0, y1 - y0, 0]), np.array([(x0 + x1) / 2, (y0 + y1) / 2, 0])
-    across = int(size_m[0] > size_m[1])
+    dice, (x0, y0, x1, y1) = f.dice, space.polygon.bounds
+    size_m, corner_m = np.array([x1 - x0, y1 - y0, 0]), np.array([x0, y0, space.height_m])
+    across = int((size_m[0] > size_m[1]) == dice.chance(0.8))
     run, ridge = np.eye(3)[across] * size_m, np.eye(3)[1 - across] * size_m
-    rise_m = min(size_m[across] * f.dice.uniform(0.12, 0.4), 2.2)
-    rafter, rafters = f.carcass(), f.dice.chance(0.55) * int(size_m[1 - across] / f.dice.uniform(0.6, 1.4))
-    for half in (-0.5, 0.5) if space.ceiling == "vault" else (1,):
-        slope = tuple(run * half + [0, 0, rise_m])
-        base_m = centre_m - run * half / 2 * (half != 1) + [0, 0, space.height_m + rise_m / 2]
-        f.scene.place("box", tuple(base_m), (slope, tuple(ridge), (0, 0, 0.01)), material, CEILING)
+    rise_m, knee = min(size_m[across] * dice.uniform(0.1, 0.45), 2.4), dice.uniform(0.12, 0.33)
+    arc = [((1 - math.cos(a)) / 2, math.sin(a) * 0.7) for a in np.linspace(0, math.pi, 9)]
+    # Shares of the room's width and of the rise.
+    profiles: dict[str, list[list[tuple[float, float]]]] = {
+        "slope": [[(0, 0), (1, 1)], [(0, 0), (2 * knee, 0.6), (1, 0.6)]],
+        "vault": [[(0, 0), (0.5, 1), (1, 0)], [(0, 0), (knee, 0.5), (1 - knee, 0.5), (1, 0)]],
+        "barrel": [arc],
+    }
+    profile = dice.choice(profiles[space.ceiling])
+    rafter, rafters = f.carcass(), dice.chance(0.55) * int(size_m[1 - across] / dice.uniform(0.5, 1.4))
+    points_m = [corner_m + run * share + [0, 0, rise_m * risen] for share, risen in profile]
+    for start_m, end_m in itertools.pairwise(points_m):
+        slope, middle_m = tuple(end_m - start_m), (start_m + end_m + ridge) / 2
+        f.scene.place("box", tuple(middle_m), (slope, tuple(ridge), (0, 0, 0.01)), material, CEILING)
         for i in range(rafters):
-            at_m = base_m + ridge * ((i + 0.5) / rafters - 0.5) - [0, 0, 0.14]
+            at_m = middle_m + ridge * ((i + 0.5) / rafters - 0.5) - [0, 0, 0.14]
             axes_m = slope, tuple(np.eye(3)[1 - across] * 0.1), (0, 0, 0.15)
             f.scene.place("box", tuple(at_m), axes_m, rafter, CEILING)
+    if dice.chance(0.3):
+        _beams(f, space, rafter)
     return float(space.height_m + rise_m)
+
+
+def _hipped(f: Finishes, space: Space, material: int) -> float:
+    """Slopes from all four sides, to a ridge or to a flat middle."""
+    dice, (x0, y0, x1, y1) = f.dice, space.polygon.bounds
+    run_m = min(x1 - x0, y1 - y0) * dice.choice([0.49, dice.uniform(0.08, 0.3)])
+    top_m = space.height_m + run_m * dice.uniform(0.35, 1)
+    flat = shapely.box(x0 + run_m, y0 + run_m, x1 - run_m, y1 - run_m)
+    f.scene.sheet(flat, top_m, material, CEILING)
+    low, high = (
+        np.insert(shapely.get_coordinates(ring), 2, z_m, axis=1)
+        for ring, z_m in ((shapely.box(x0, y0, x1, y1), space.height_m), (flat, top_m))
+    )
+    rafter, rafters = f.carcass(), dice.chance(0.5) * dice.randint(3, 9)
+    for i in range(4):
+        for corners_m in ([low[i], low[i + 1], high[i]], [low[i + 1], high[i + 1], high[i]]):
+            f.scene.triangle(np.array(corners_m), material, CEILING)
+        along = low[i + 1] - low[i]
+        for share in np.arange(rafters) / max(rafters, 1):
+            foot_m, head_m = low[i] + along * share, high[i] + (high[i + 1] - high[i]) * share
+            axes_m = tuple(head_m - foot_m), tuple(along * 0.08 / np.linalg.norm(along)), (0, 0, 0.1)
+            f.scene.place("box", tuple((foot_m + head_m) / 2 - [0, 0, 0.09]), axes_m, rafter, CEILING)
+    return float(top_m)
 
 
 def _beams(f: Finishes, space: Space, material: int) -> None:
@@ -62,20 +109,26 @@ def _beams(f: Finishes, space: Space, material: int) -> None:
 
 
 def _across(f: Finishes, space: Space, material: int, wall: int) -> None:
-    """Girders on shallow piers, or a lowered end: they cross the room without dividing it."""
+    """Girders on piers, or a lowered end: they cross the room without dividing it."""
     dice, (x0, y0, x1, y1) = f.dice, space.polygon.bounds
     lengthwise = (x1 - x0 > y1 - y0) == dice.chance(0.85)
     at = Frame(x0, y0) if lengthwise else Frame(x1, y0, math.pi / 2)
     length_m, width_m = (x1 - x0, y1 - y0) if lengthwise else (y1 - y0, x1 - x0)
-    z_m = max(space.height_m - dice.uniform(0.12, 0.42), 2.08), space.height_m
+    z_m = max(space.height_m - dice.uniform(0.12, 0.5), 2.08), space.height_m
+    # Builders start both at an inner corner where the room has one.
+    corners_m = space.corners_m[:, 0] - x0 if lengthwise else space.corners_m[:, 1] - y0
+    inner_m = [float(m) for m in corners_m if 0.12 < m / length_m < 0.88 and dice.chance(0.6)]
     if space.ceiling == "drop":
-        reach_m = length_m * dice.uniform(0.15, 0.45)
-        spans_m = [dice.choice([(0, reach_m), (length_m - reach_m, length_m)])]
+        edge_m = dice.choice(inner_m or [length_m * dice.uniform(0.15, 0.85)])
+        spans_m: list[tuple[float, float]] = [(0, edge_m) if edge_m < length_m / 2 else (edge_m, length_m)]
     else:
         count, thickness_m = dice.choice([1, 1, 2]), dice.spread(0.15, 0.7)
-        starts_m = [length_m * (i + dice.uniform(0.7, 1.2)) / (count + 1) for i in range(count)]
+        starts_m = inner_m[:1] or [
+            length_m * (i + dice.uniform(0.7, 1.2)) / (count + 1) for i in range(count)
+        ]
         spans_m = [(start_m, start_m + thickness_m) for start_m in starts_m]
-    face, pier_m = dice.pick({material: 6, wall: 3, f.trim: 1}), dice.uniform(0.04, 0.25) * dice.chance(0.5)
+    face = dice.pick({material: 6, wall: 3, f.trim: 1.5})
+    pier_m = dice.uniform(0.04, 0.32) * dice.chance(0.55)
     for span_m in spans_m:
         a, b, c, d = space.polygon.intersection(shapely.Polygon(at.rectangle(*span_m, 0, width_m))).bounds
         Frame().slab(f.scene, (a, c), (b, d), z_m, face, CEILING)
@@ -85,71 +138,56 @@ def _across(f: Finishes, space: Space, material: int, wall: int) -> None:
                 at.slab(f.scene, span_m, y_m, (0, z_m[0]), wall, WALL)
 
 
+def _soffits(f: Finishes, space: Space, material: int) -> None:
+    """Boxes along walls, or the slope of a roof that cuts into the room."""
+    dice, sloped = f.dice, f.dice.chance(0.25)
+    for side in dice.sample(space.sides, dice.choice([1, 1, 2])):
+        lowest_m = max([1.9 if sloped else 2.08] + [gap.top_m for gap in side.gaps])
+        z_m = max(space.height_m - dice.uniform(0.15, 1.1 if sloped else 0.45), lowest_m), space.height_m
+        out_m = (z_m[1] - z_m[0]) * dice.uniform(0.9, 2) if sloped else dice.spread(0.08, 0.9)
+        shape = "wedge" if sloped else "box"
+        side.frame.slab(f.scene, (0, side.length_m), (0, out_m), z_m, material, CEILING, shape)
+
+
+def _ornament(f: Finishes, space: Space, material: int) -> None:
+    """Lines on a flat ceiling that run beside its edge and are not it."""
+    dice, z_m = f.dice, space.height_m
+    inner = space.polygon.buffer(-dice.spread(0.2, 1.2), join_style="mitre")
+    if not isinstance(inner, shapely.Polygon) or inner.area < 1:
+        return
+    x0, y0, x1, y1 = inner.bounds
+    kind = dice.pick({"moulding": 4, "raft": 3, "skylight": 1.5, "duct": 1.5})
+    if kind == "moulding":
+        face = dice.choice([material, f.trim, f.dark])
+        _rim(f, inner, (z_m - dice.spread(0.02, 0.08), z_m), dice.spread(0.03, 0.15), face)
+    elif kind == "duct":
+        y_m, size_m = dice.uniform(y0, y1), dice.spread(0.06, 0.35)
+        z_range_m = max(z_m - size_m - 0.05, 2), z_m - 0.03
+        Frame().slab(
+            f.scene, (x0 - 1, x1 + 1), (y_m, y_m + size_m), z_range_m, dice.choice([f.paint, f.metal])
+        )
+    else:
+        share, drop_m = (dice.uniform(0.5, 1), min(0.2, z_m - 2)) if kind == "raft" else (0.35, 0.01)
+        face = dice.choice([material, f.wood]) if kind == "raft" else f.plain(dimmed(f.daylight, 0.5), glow=1)
+        size = (x1 - x0) * share, (y1 - y0) * share, drop_m / 2
+        shape = dice.choice(["box", "box", "cylinder"])
+        Frame((x0 + x1) / 2, (y0 + y1) / 2).put(f.scene, shape, (0, 0, z_m - drop_m), size, face, CEILING)
+
+
 def build_ceiling(f: Finishes, space: Space, material: int, wall: int) -> float:
     """Returns the ceiling's highest point, up to which the walls must be drawn."""
     if space.ceiling == "tray":
         _tray(f, space, material)
         return space.height_m
-    if space.ceiling in ("vault", "slope"):
-        return _pitched(f, space, material)
+    if space.ceiling in PITCHED:
+        return (_hipped if space.ceiling == "hip" else _pitched)(f, space, material)
     f.scene.sheet(space.polygon, space.height_m, material, CEILING)
-    if space.ceiling == "soffit":
-        for side in f.dice.sample(space.sides, f.dice.choice([1, 1, 2])):
-            z_m = max(space.height_m - f.dice.uniform(0.15, 0.45), 2.08), space.height_m
-            side.frame.slab(f.scene, (0, side.length_m), (0, f.dice.spread(0.2, 0.9)), z_m, material, CEILING)
-    elif space.ceiling in ("girder", "drop"):
+    if space.ceiling in ("girder", "drop"):
         _across(f, space, material, wall)
-    elif space.ceiling != "flat":
+    elif space.ceiling in ("beams", "coffers"):
         _beams(f, space, material)
+    if space.ceiling == "soffit" or (space.ceiling != "flat" and f.dice.chance(0.15)):
+        _soffits(f, space, f.dice.pick({material: 3, wall: 1}))
+    if f.dice.chance(0.14):
+        _ornament(f, space, material)
     return space.height_m
-
-
-def light_ceiling(f: Finishes, space: Space) -> None:
-    dice, scene, z_m = f.dice, f.scene, space.height_m
-    x0, y0, x1, y1 = space.polygon.bounds
-    style = dice.pick(
-        {"flush": 25, "pendant": 16, "chandelier": 14, "fan": 8, "spots": 22, "panels": 3, "none": 14}
-    )
-    if space.ceiling in ("vault", "slope") and style in ("flush", "spots", "panels"):
-        style = "pendant"
-    spacing_m = max(
-        dice.uniform(1.3, 2.4) if style in ("spots", "panels") else 4.5, space.polygon.length / 16
-    )
-    columns, rows = max(1, round((x1 - x0) / spacing_m)), max(1, round((y1 - y0) / spacing_m))
-    power = space.polygon.area / (columns * rows) * dice.spread(0.02, 0.16) * f.lamps_on
-    size_m, drop_m = dice.uniform(0.25, 0.65), min(dice.uniform(0.35, 1.0), z_m - 1.95)
-    bulb = f.plain(f.lamplight, glow=12) if f.lamps_on else f.paint
-    for i in range(columns * rows):
-        at = Frame(
-            x0 + (x1 - x0) * (i % columns + 0.5) / columns, y0 + (y1 - y0) * (i // columns + 0.5) / rows
-        )
-        if style == "none" or not shapely.contains_xy(space.polygon, at.x_m, at.y_m):
-            continue
-        if style in ("spots", "panels"):
-            shape, width_m = ("cylinder", 0.1) if style == "spots" else ("box", 0.6)
-            at.put(scene, shape, (0, 0, z_m - 0.01), (width_m, width_m, 0.01), bulb)
-        elif style == "flush":
-            at.put(scene, "ball", (0, 0, z_m - 0.12), (size_m, size_m, 0.22), f.shade)
-        else:
-            at.put(scene, "box", (0, 0, z_m - drop_m + 0.1), (0.02, 0.02, drop_m + 0.4), f.metal)
-            width_m = size_m if style == "pendant" else 0.2
-            shape = dice.choice(["shade", "ball", "cylinder"])
-            at.put(scene, shape, (0, 0, z_m - drop_m), (width_m, width_m, 0.6 * width_m), f.shade)
-            for k in range(0 if style == "pendant" else 5):
-                arm = at.moved(0, 0, k * math.tau / 5 + size_m * 9)
-                if style == "fan":
-                    arm.put(scene, "box", (0.4, 0, z_m - drop_m + 0.16), (0.55, 0.13, 0.01), f.wood)
-                else:
-                    arm.put(scene, "box", (0.16, 0, z_m - drop_m + 0.08), (0.32, 0.02, 0.025), f.metal)
-                    arm.put(scene, "vase", (0.32, 0, z_m - drop_m + 0.1), (0.1, 0.1, 0.16), bulb)
-        if power and style in ("spots", "panels"):
-            focus = 2 if style == "spots" else 1
-            scene.light((at.x_m, at.y_m, z_m - 0.05), dimmed(f.lamplight, power), 0.1, (0, 0, -1), focus)
-        elif power:
-            below_m = 0.3 if style == "flush" else drop_m + 0.05
-            scene.light((at.x_m, at.y_m, z_m - below_m), dimmed(f.lamplight, power), 0.3)
-    for _ in range(dice.randrange(3) * (space.ceiling == "flat")):
-        x, y = dice.uniform(x0, x1), dice.uniform(y0, y1)
-        if shapely.contains_xy(space.polygon, x, y):
-            size = dice.spread(0.1, 0.6), dice.spread(0.1, 0.4), 0.02
-            Frame(x, y).put(scene, "box", (0, 0, z_m - 0.02), size, f.textured("slats", 0.2))

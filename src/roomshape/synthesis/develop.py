@@ -1,5 +1,7 @@
 """What a camera and its software do to the light: exposure, tone, blur, noise, seams and blanked poles."""
 
+import string
+
 import cv2
 import numpy as np
 
@@ -21,9 +23,9 @@ def expose(radiance: Floats, dice: Dice) -> Pixels:
     brightness = np.log(radiance[..., 1] + 0.003)
     middle = radiance[len(radiance) // 5 : -len(radiance) // 5 : 4, ::4].reshape(-1, 3)
     level = np.exp(np.log(middle + 0.003).mean(axis=0))
-    warmth = dice.gauss(0.08, 0.12)
+    warmth = dice.gauss(0.11, 0.13)
     cast = np.exp([warmth, dice.gauss(0, 0.03), -1.7 * warmth])
-    gain = cast * (level[1] / level) ** dice.uniform(0, 0.6) * dice.around(0.29, 0.09, 0.1, 0.6) / level[1]
+    gain = cast * (level[1] / level) ** dice.uniform(0, 0.5) * dice.around(0.24, 0.09, 0.07, 0.6) / level[1]
     # Merged exposures flatten the differences between large areas.
     local = np.exp((np.log(level[1]) - _haze(brightness, 24)) * dice.uniform(0, 0.5))
     # Real light is never as even as ours: broad patches stand in for reflections and stains.
@@ -31,12 +33,12 @@ def expose(radiance: Floats, dice: Dice) -> Pixels:
     patches[:, -1] = patches[:, 0]
     local *= np.exp(cv2.resize(patches.astype(np.float32), local.shape[::-1], interpolation=cv2.INTER_CUBIC))
     grey = np.full((3, 3), 1 / 3)
-    saturation = dice.around(1.08, 0.18, 0.5, 1.6) * dice.chance(0.99)
+    saturation = dice.around(1.08, 0.16, 0.5, 1.5) * dice.chance(0.99)
     mix = (grey + (np.eye(3) - grey) * saturation) * gain
     light = np.asarray(cv2.transform(radiance, mix)) * local[..., None]
     light += _haze(np.minimum(light, 8), 48) * np.float32(dice.spread(0.003, 0.04))
     steps = np.linspace(0, 4, 1021) ** 2
-    shoulder = dice.uniform(1.2, 3.5)
+    shoulder = dice.spread(1.0, 3.2)
     tone = (steps / (1 + steps**shoulder) ** (1 / shoulder)) ** (1 / dice.uniform(1.7, 2.3))
     tone += (tone**2 * (3 - 2 * tone) - tone) * dice.uniform(0, 0.8)
     index = (np.sqrt(np.clip(light, 0, 16)) * 255).astype(np.int16)
@@ -46,10 +48,10 @@ def expose(radiance: Floats, dice: Dice) -> Pixels:
 def degrade(rgb: Pixels, dice: Dice) -> Pixels:
     softness_px = dice.spread(0.3, 0.7)
     blurred = cv2.GaussianBlur(rgb, (0, 0), softness_px)
-    sharpening = dice.pick({-1.0: 3, 0.0: 4, dice.uniform(0.3, 1.2): 3})
+    sharpening = dice.pick({-1.0: 4, 0.0: 4, dice.uniform(0.3, 1.2): 2})
     image = cv2.addWeighted(rgb, 1 + sharpening, blurred, -sharpening, 0)
     noise = np.random.default_rng(dice.getrandbits(32)).standard_normal(rgb.shape[:2], np.float32)
-    image = np.clip(image + (noise * dice.spread(0.4, 3))[..., None], 0, 255).astype(np.uint8)
+    image = np.clip(image + (noise * dice.spread(0.2, 2.5))[..., None], 0, 255).astype(np.uint8)
     encoded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, dice.randint(65, 98)])[1]
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR), np.uint8)
 
@@ -63,7 +65,7 @@ def stitch(rgb: Pixels, dice: Dice) -> Pixels:
         rgb[half] = np.clip(rgb[half] * np.float32(dice.uniform(0.93, 1.07)), 0, 255)
     for pole, probability in ((rgb[::-1], 0.45), (rgb, 0.12)):
         if dice.chance(probability):
-            rows = round(height * dice.spread(0.03, 0.17))
+            rows = round(height * dice.spread(0.03, 0.21))
             style = dice.pick({"black": 3, "smear": 3, "logo": 2, "ball": 2})
             if style == "smear":
                 pole[:rows] = cv2.blur(pole[rows : rows + 1], (width // 12, 1))
@@ -71,7 +73,10 @@ def stitch(rgb: Pixels, dice: Dice) -> Pixels:
                 pole[:rows] = cv2.resize(np.ascontiguousarray(pole[rows:]), (width, rows))
             else:
                 pole[:rows] = [dice.randrange(256) for _ in range(3)] if style == "logo" else 0
-                for _ in range(40 * (style == "logo")):
-                    left = dice.randrange(width)
-                    pole[rows // 4 : rows * 3 // 4, left : left + dice.randrange(width // 60 + 1)] = 230
+                if style == "logo":
+                    band = np.ascontiguousarray(pole[:rows])
+                    text = "".join(dice.choices(string.ascii_letters + "   ", k=120))
+                    ink = [dice.choice([20, 235])] * 3
+                    cv2.putText(band, text, (0, rows * 3 // 4), cv2.FONT_HERSHEY_SIMPLEX, rows / 45, ink, 2)
+                    pole[:rows] = band
     return rgb

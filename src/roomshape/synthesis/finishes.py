@@ -22,19 +22,19 @@ class Finishes:
 
     def __init__(self, scene: Scene, dice: Dice) -> None:
         self.scene, self.dice = scene, dice
-        self.accent_hue = dice.choice([dice.gauss(0.03, 0.05), dice.random()])
+        self.accent_hue = dice.choice([dice.gauss(0.03, 0.04), dice.gauss(0.58, 0.05), dice.random()])
 
     def pale(self) -> Triple:
         dice = self.dice
         hue = dice.gauss(0.11, 0.025) if dice.chance(0.87) else dice.random()
-        return _linear(hue, dice.spread(0.02, 0.33), dice.uniform(0.78, 0.95))
+        return _linear(hue, dice.spread(0.03, 0.36), dice.uniform(0.74, 0.95))
 
     def white(self) -> Triple:
         return _linear(self.dice.gauss(0.11, 0.03), self.dice.uniform(0, 0.08), self.dice.uniform(0.85, 0.96))
 
     def colour(self, saturation: float = 1.0) -> Triple:
         dice = self.dice
-        hue = dice.pick({dice.gauss(self.accent_hue, 0.03): 5, dice.gauss(0.09, 0.03): 4, dice.random(): 2})
+        hue = dice.pick({dice.gauss(self.accent_hue, 0.03): 5, dice.gauss(0.09, 0.03): 5, dice.random(): 1})
         return _linear(hue, dice.uniform(0.05, 0.8) * saturation, dice.uniform(0.2, 0.85))
 
     def plain(self, colour: Triple, gloss: float = 0.0, glow: float = 0.0) -> int:
@@ -57,12 +57,20 @@ class Finishes:
             colour, texture, contrast=contrast, tile_m=tile, gloss=gloss, glow=glow, turn_rad=turn_rad
         )
 
+    def shaded(self, material: int) -> int:
+        """A shade darker. It stands in for mouldings, whose shadows are finer than the light's grid."""
+        row = self.scene.materials[material]
+        self.scene.materials.append(
+            (*dimmed((row[0], row[1], row[2]), self.dice.uniform(0.6, 0.88)), *row[3:])
+        )
+        return len(self.scene.materials) - 1
+
     def timber_colour(self) -> Triple:
         value = self.dice.uniform(0.17, 0.8)
         return _linear(self.dice.gauss(0.04 + 0.05 * value, 0.01), self.dice.uniform(0.35, 0.78), value)
 
     def new_wood(self) -> int:
-        colour, gloss = self.timber_colour(), self.dice.choice([0, 0.3])
+        colour, gloss = self.timber_colour(), self.dice.choice([0, 0.2, 0.45])
         return self.textured("wood", self.dice.spread(0.6, 1.6), colour, 0.8, gloss, turn_rad=math.pi / 2)
 
     def wall(self, feature: bool = False) -> int:
@@ -87,31 +95,35 @@ class Finishes:
 
     def floor(self) -> int:
         dice = self.dice
-        kind = dice.pick({"boards": 36, "carpet": 25, "tiles": 24, "stone": 5, "print": 7, "plaster": 3})
+        kind = dice.pick({"boards": 36, "carpet": 27, "tiles": 24, "stone": 5, "print": 5, "plaster": 3})
         turn_rad = dice.pick({0: 4.5, math.pi / 2: 4.5, math.pi / 4: 1.3})
         if kind in ("carpet", "print"):
             colour = dimmed(self.pale(), dice.uniform(0.3, 0.8)) if dice.chance(0.55) else self.colour(0.8)
             return self.textured(kind, dice.spread(0.4, 1.4), dimmed(colour, 0.7), dice.spread(0.15, 0.9))
         own = self.timber_colour() if kind == "boards" else dimmed(self.pale(), dice.uniform(0.5, 1))
-        gloss = dice.uniform(0.1, 0.9) * dice.chance(0.7)
-        tint = own if dice.chance(0.6) else None
+        gloss = dice.spread(0.12, 1.1) * dice.chance(0.75)
+        tint = own if dice.chance(0.65) else None
         return self.textured(
-            kind, dice.spread(1.1, 2.6), tint, dice.uniform(0.5, 1), gloss, turn_rad=turn_rad
+            kind, dice.spread(1.1, 2.6), tint, dice.uniform(0.25, 1), gloss, turn_rad=turn_rad
         )
 
     def cloth(self, glow: float = 0.0) -> int:
         dice = self.dice
         colour = self.pale() if dice.chance(0.3) else self.colour()
-        if dice.chance(0.35):
-            tint = colour if dice.chance(0.6) else None
-            return self.textured("print", dice.spread(0.3, 1.1), tint, dice.uniform(0.4, 1), glow=glow)
-        return self.textured("fabric", dice.spread(0.3, 1), colour, dice.uniform(0.2, 0.8), glow=glow)
+        if dice.chance(0.4):
+            tint, use = colour if dice.chance(0.6) else None, dice.pick({"print": 4, "picture": 1})
+            return self.textured(use, dice.spread(0.2, 1.1), tint, dice.uniform(0.4, 1), glow=glow)
+        return self.textured("fabric", dice.spread(0.3, 1), colour, dice.uniform(0.2, 0.9), glow=glow)
 
     def picture(self) -> int:
         return self.textured("picture", None, glow=0.0)
 
     def anything(self) -> int:
-        return self.plain(self.white() if self.dice.chance(0.3) else self.colour())
+        if self.dice.chance(0.3):
+            return self.textured("picture", self.dice.spread(0.15, 0.6))
+        return self.plain(
+            self.white() if self.dice.chance(0.3) else self.colour(), self.dice.choice([0, 0.5])
+        )
 
     def carcass(self) -> int:
         """What a cupboard or table is made of: mostly the home's own wood."""
@@ -142,6 +154,19 @@ class Finishes:
     @cached_property
     def trim(self) -> int:
         return self.paint if self.dice.chance(0.58) else self.wood
+
+    @cached_property
+    def units(self) -> int:
+        """A kitchen's or bathroom's cupboards."""
+        return self.dice.pick({self.wood: 4, self.paint: 4, self.plain(self.colour(0.7), 0.4): 1.5})
+
+    @cached_property
+    def worktop(self) -> int:
+        return self.dice.choice([self.textured("stone", 1, gloss=0.5), self.paint, self.dark, self.wood])
+
+    @cached_property
+    def splashback(self) -> int:
+        return self.textured("tiles", self.dice.spread(0.5, 1.5), gloss=0.3)
 
     @cached_property
     def upholstery(self) -> int:

@@ -4,70 +4,13 @@ import math
 
 import shapely
 
-from roomshape.synthesis import furniture
+from roomshape.synthesis import fittings, furniture
+from roomshape.synthesis.contents import BUILT_IN, CONTENTS, FREE_STANDING, HANGINGS, SIZES, TRIES
 from roomshape.synthesis.finishes import Finishes
 from roomshape.synthesis.plan import SMALL_USES, Plan, Side, Space
 from roomshape.synthesis.scene import WALL, Frame, Triple
 
 Bounds = tuple[float, float, float, float]
-
-# Ranges of width, depth and height in metres.
-SIZES = {
-    "bed": ((1.4, 2.15), (1.95, 2.3), (0.7, 0.7)), "single": ((0.9, 1.4), (1.9, 2.1), (0.7, 0.7)),
-    "sofa": ((1.5, 2.9), (0.8, 1.05), (0.72, 1.0)), "armchair": ((0.7, 1.05), (0.7, 0.95), (0.75, 1.05)),
-    "wardrobe": ((0.8, 2.6), (0.45, 0.65), (1.75, 2.4)), "shelves": ((0.6, 2.2), (0.28, 0.42), (0.9, 2.3)),
-    "dresser": ((0.7, 1.9), (0.4, 0.55), (0.65, 1.15)), "media": ((0.8, 2.2), (0.4, 0.55), (0.4, 0.85)),
-    "desk": ((0.9, 1.9), (0.45, 0.7), (0.72, 0.8)), "nightstand": ((0.38, 0.6), (0.36, 0.5), (0.45, 0.7)),
-    "dining": ((1.0, 2.0), (0.8, 1.1), (0.73, 0.78)), "coffee": ((0.6, 1.3), (0.5, 0.8), (0.35, 0.5)),
-    "counter": ((1.5, 4.2), (0.6, 0.63), (0.88, 0.92)), "island": ((1.2, 2.4), (0.6, 1.0), (0.88, 1.05)),
-    "fridge": ((0.6, 0.92), (0.62, 0.75), (1.4, 1.95)), "appliance": ((0.6, 0.6), (0.6, 0.6), (0.85, 0.9)),
-    "fireplace": ((1.1, 1.7), (0.3, 0.45), (1.0, 1.35)), "plant": ((0.35, 0.7), (0.35, 0.7), (0.7, 2.0)),
-    "lamp": ((0.35, 0.4), (0.35, 0.4), (1.4, 1.8)), "chair": ((0.5, 0.5), (0.5, 0.55), (0.9, 0.9)),
-    "toilet": ((0.38, 0.42), (0.6, 0.72), (0.7, 0.8)), "basin": ((0.5, 1.1), (0.42, 0.55), (0.82, 0.95)),
-    "bath": ((1.4, 1.8), (0.7, 0.8), (0.5, 0.6)), "shower": ((0.8, 1.0), (0.8, 1.0), (1.9, 2.05)),
-    "clutter": ((0.3, 0.9), (0.3, 0.7), (0.3, 1.1)), "stairs": ((2.6, 3.6), (0.8, 1.0), (2.0, 2.0)),
-    "units": ((2.0, 4.6), (0.35, 0.6), (0.45, 0.85)), "bench": ((0.9, 1.5), (0.38, 0.5), (0.4, 0.5)),
-    "pillar": ((0.2, 0.55), (0.2, 0.55), (2.0, 2.0)), "pilaster": ((0.25, 0.6), (0.06, 0.16), (2.0, 2.0)),
-}  # fmt: skip
-LIVING = {"armchair": 4, "sofa": 1.5, "dresser": 3, "shelves": 2, "plant": 2.5, "lamp": 2, "nightstand": 2.5,
-          "chair": 2, "wardrobe": 1, "desk": 1, "clutter": 1, "fireplace": 0.7, "dining": 0.6}  # fmt: skip
-# What a room has first, with each piece's probability, and what then fills it.
-CONTENTS: dict[str, tuple[dict[str, float], dict[str, float]]] = {
-    "bedroom": ({"bed": 0.8, "single": 0.25, "units": 0.3, "wardrobe": 0.5, "media": 0.6, "desk": 0.55},
-                {"armchair": 3, "dresser": 2, "chair": 2, "lamp": 1.5, "nightstand": 2, "single": 1.5,
-                 "sofa": 1, "coffee": 1, "plant": 0.7, "shelves": 0.7, "clutter": 1}),
-    "living": ({"stairs": 0.08, "counter": 0.22, "sofa": 1, "units": 0.35, "media": 0.7, "dining": 0.6,
-                "island": 0.08}, LIVING),
-    "kitchen": ({"counter": 1, "fridge": 0.8, "island": 0.35, "dining": 0.4},
-                {"counter": 4, "dresser": 1, "clutter": 1}),
-    "dining": ({"dining": 1, "dresser": 0.7}, {**LIVING, "sofa": 0.3, "armchair": 1}),
-    "office": ({"desk": 1, "shelves": 0.8}, {**LIVING, "desk": 5, "shelves": 5}),
-    "bathroom": ({"bath": 0.55, "basin": 1, "toilet": 0.9, "shower": 0.4}, {"clutter": 1, "appliance": 0.5}),
-    "closet": ({"shelves": 0.7}, {"shelves": 2, "clutter": 2, "appliance": 1}),
-    "corridor": ({}, {"plant": 1, "nightstand": 1, "clutter": 1, "dresser": 1}),
-    "hall": ({"stairs": 0.15, "dining": 0.8}, {**LIVING, "dining": 5, "sofa": 5}),
-    "garage": ({"shelves": 0.8}, {"shelves": 2, "clutter": 5, "appliance": 1, "desk": 1}),
-    "balcony": ({"chair": 0.5, "coffee": 0.3}, {"chair": 1, "plant": 1}),
-}  # fmt: skip
-BUILT_IN = ("counter", "island", "fireplace", "toilet", "basin", "bath", "shower", "stairs")
-TRIES = {"bed": 70, "single": 20, "sofa": 14, "counter": 14, "units": 10}
-FREE_STANDING = {
-    "dining": 1,
-    "coffee": 1,
-    "island": 1,
-    "pillar": 1,
-    "armchair": 0.5,
-    "sofa": 0.25,
-    "clutter": 0.3,
-}
-# Ranges of width, height and the height of the middle.
-HANGINGS = {
-    "picture": ((0.25, 1.3), (0.3, 1.0), (1.4, 1.85)), "mirror": ((0.45, 1.5), (0.6, 1.7), (1.2, 1.6)),
-    "sconce": ((0.13, 0.25), (0.14, 0.25), (1.6, 2.0)), "shelf": ((0.5, 1.5), (0.3, 0.3), (1.3, 1.9)),
-    "cooler": ((0.75, 1.0), (0.26, 0.3), (2.1, 2.4)), "vent": ((0.3, 0.9), (0.12, 0.25), (2.1, 2.5)),
-    "screen": ((0.8, 1.4), (0.5, 0.8), (1.2, 1.7)),
-    "radiator": ((0.6, 1.5), (0.45, 0.65), (0.42, 0.5)), "switch": ((0.07, 0.15), (0.08, 0.12), (0.3, 1.3)),
-}  # fmt: skip
 
 
 def _bounds(corners_m: list[tuple[float, float]]) -> Bounds:
@@ -88,11 +31,11 @@ class _Room:
         self.taken: list[tuple[Bounds, float]] = []
         self.tall: list[tuple[Bounds, float]] = []
         x, y, z = plan.eye_m
-        self.taken += [((x - 0.2, y - 0.2, x + 0.2, y + 0.2), 0.8 * f.dice.chance(0.25))]
+        self.taken += [((x - 0.2, y - 0.2, x + 0.2, y + 0.2), min(0.8, z - 0.35) * f.dice.chance(0.35))]
         self.taken += [((x - 0.4, y - 0.4, x + 0.4, y + 0.4), z - 0.35)]
         for side in space.sides:
             for gap in side.gaps:
-                reach_m = 0.3 if gap.kind == "window" or gap.style == "balcony" else 0.7
+                reach_m = 0.3 if gap.kind in ("window", "niche") or gap.style == "balcony" else 0.7
                 allowed_m = 1.1 if reach_m == 0.3 or gap.bottom_m or gap.width_m > 2.5 else 0
                 self.taken.append(
                     (_bounds(side.frame.rectangle(gap.start_m, gap.end_m, 0, reach_m)), allowed_m)
@@ -144,12 +87,13 @@ class _Room:
             self.add("single")
 
     def make(self, kind: str, at: Frame, size_m: Triple) -> None:
-        f, dice, (width_m, depth_m, height_m) = self.f, self.dice, size_m
+        f, dice, height_m = self.f, self.dice, size_m[2]
         makers: dict[str, furniture.Maker] = {
             "bed": furniture.bed, "single": furniture.bed, "sofa": furniture.sofa, "armchair": furniture.sofa,
+            "chaise": furniture.sofa,
             "shelves": furniture.shelves, "fireplace": furniture.fireplace, "stairs": furniture.stairs,
             "plant": furniture.plant, "dining": furniture.table, "coffee": furniture.table,
-            "desk": furniture.table,
+            "desk": furniture.table, "divider": fittings.divider,
         }  # fmt: skip
         if kind in makers:
             makers[kind](f, at, size_m)
@@ -164,8 +108,12 @@ class _Room:
             maker(f, at, size_m)
         elif kind == "bench":
             at.put(f.scene, "soft", (0, 0, 0.05), size_m, f.cloth())
-        elif kind in ("counter", "island"):
-            self.kitchen(at, size_m, kind == "counter")
+        elif kind in ("counter", "island", "vanity"):
+            fittings.worktop(f, at, size_m, self.plan.furnished)
+        elif kind == "larder":
+            furniture.cabinet(f, at, size_m, material=f.units)
+        elif kind == "rail":
+            fittings.rail(f, at, size_m, self.plan.furnished)
         elif kind in ("pillar", "pilaster"):
             shape = "cylinder" if kind == "pillar" and dice.chance(0.4) else "box"
             at.put(f.scene, shape, (0, 0, 0), size_m, dice.choice([f.paint, f.wall()]), WALL)
@@ -175,7 +123,21 @@ class _Room:
             furniture.chairs(f, [at])
         elif not furniture.model(f, kind, at, size_m):
             at.put(f.scene, "soft", (0, 0, 0), size_m, f.cloth() if kind == "clutter" else f.paint)
+        self.accompany(kind, at, size_m)
 
+    def accompany(self, kind: str, at: Frame, size_m: Triple) -> None:
+        """What usually stands on, beside or above a piece."""
+        f, dice, (width_m, depth_m, height_m) = self.f, self.dice, size_m
+        if kind == "counter":
+            self.kitchen(at, size_m)
+        elif kind == "island" and self.plan.furnished and dice.chance(0.6):
+            furniture.chairs(f, [at.moved(width_m * share, -depth_m / 2 - 0.15) for share in (-0.3, 0, 0.3)])
+        elif kind == "bath":
+            fittings.bath_surround(f, at, size_m)
+        elif kind == "vanity":
+            self.above(at, (width_m * 1.3, depth_m, height_m - 0.1), "mirror")
+        elif kind in ("wardrobe", "shelves") and height_m < self.space.height_m - 0.4:
+            furniture.ornaments(f, at, size_m)
         if kind == "bed" and dice.chance(0.2):
             self.add("bench", at.moved(0, depth_m / 2 + 0.3))
         if kind == "single" and dice.chance(0.6):
@@ -184,7 +146,7 @@ class _Room:
             for sign in (-1, 1):
                 if dice.chance(0.45 if kind == "sofa" else 0.85):
                     self.add("nightstand", at.moved(sign * (width_m / 2 + 0.32), 0.26 - depth_m / 2))
-            hung = dice.pick({"picture": 5, "panel": 1.2 if kind == "sofa" else 2.5, "mirror": 0.4, "": 3})
+            hung = dice.pick({"picture": 5, "panel": 1.2 if kind == "sofa" else 2.5, "mirror": 0.5, "": 2})
             self.above(at, (width_m, depth_m, max(height_m, 1.05)), hung)
         if kind == "sofa":
             self.seating_group(at, size_m)
@@ -208,6 +170,9 @@ class _Room:
 
     def seating_group(self, at: Frame, size_m: Triple) -> None:
         dice, front_m = self.dice, size_m[1] / 2
+        if size_m[0] > 2 and dice.chance(0.3):
+            sign = dice.choice([-1, 1])
+            self.add("chaise", at.moved(sign * (size_m[0] / 2 - 0.43), front_m + 0.62, sign * math.pi / 2))
         if dice.chance(0.8):
             self.add("coffee", at.moved(0, front_m + dice.uniform(0.65, 0.9)))
         if dice.chance(0.4):
@@ -218,22 +183,24 @@ class _Room:
             if kind and len(self.taken) < 40:
                 self.add(kind, beside)
 
-    def kitchen(self, at: Frame, size_m: Triple, on_wall: bool) -> None:
-        f, dice, (width_m, depth_m, height_m) = self.f, self.dice, size_m
-        top = dice.choice([f.textured("stone", 1, gloss=0.5), f.paint, f.dark])
-        furniture.cabinet(f, at, (width_m, depth_m, height_m - 0.04), material=f.trim)
-        at.put(f.scene, "box", (0, 0.01, height_m - 0.04), (width_m + 0.02, depth_m + 0.03, 0.04), top)
-        furniture.ornaments(f, at, size_m, 6 * self.plan.furnished)
-        if on_wall and dice.chance(0.6):
+    def kitchen(self, at: Frame, size_m: Triple) -> None:
+        f, dice, (width_m, depth_m, _), ceiling_m = self.f, self.dice, size_m, self.space.height_m
+        if dice.chance(0.6):
             furniture.model(
                 f, "appliance", at.moved(width_m * dice.uniform(-0.3, 0.3), 0.03), (0.6, 0.62, 0.93)
             )
-        if on_wall and self.wall_is_free(at.moved(0, -depth_m / 2), width_m, 1.4):
-            upper_m = min(dice.uniform(0.6, 1.1), self.space.height_m - 1.42)
-            furniture.cabinet(f, at.moved(0, 0.17 - depth_m / 2), (width_m, 0.34, upper_m), 1.42, f.trim)
+        bays, top_m = round(width_m / 0.9), min(dice.uniform(2.05, 2.5), ceiling_m)
+        for i in range(bays):
+            back = at.moved(width_m * ((i + 0.5) / bays - 0.5), -depth_m / 2)
+            if self.wall_is_free(back, width_m / bays, 1.4):
+                fittings.wall_units(f, back, width_m / bays, top_m, ceiling_m)
+        if dice.chance(0.3):
             at.put(
-                f.scene, "box", (0, -depth_m / 2, height_m), (width_m, 0.03, 0.55), f.textured("tiles", 0.8)
+                f.scene, "box", (0, 0.19 - depth_m / 2, top_m), (width_m, 0.38, ceiling_m - top_m), f.paint
             )
+        for sign in (-1, 1):
+            if dice.chance(0.4):
+                self.add(dice.choice(["fridge", "larder"]), at.moved(sign * (width_m / 2 + 0.48), 0.07))
 
     def wall_is_free(self, on_wall: Frame, width_m: float, bottom_m: float) -> bool:
         """Whether something can hang here; if so the place is taken."""
@@ -262,14 +229,15 @@ class _Room:
     def hang(self, kind: str) -> None:
         dice, side = self.dice, self.side()
         width_m, height_m, middle_m = (dice.spread(*limits) for limits in HANGINGS[kind])
-        middle_m = min(middle_m, self.space.height_m - height_m / 2 - 0.08)
+        middle_m = min(max(middle_m, height_m / 2), self.space.height_m - height_m / 2 - 0.03)
         count = dice.pick({1: 5, 2: 2, 3: 1.5}) if kind == "picture" and width_m < 0.7 else 1
         span_m = count * (width_m + 0.12)
         at = side.frame.moved(dice.uniform(span_m / 2, side.length_m - span_m / 2))
         if side.length_m > span_m and self.wall_is_free(at, span_m, middle_m - height_m / 2):
             for i in range(count):
                 z_m = middle_m - height_m / 2, middle_m + height_m / 2
-                furniture.hang(self.f, at.moved(span_m * ((i + 0.5) / count - 0.5)), kind, width_m, z_m)
+                spot = at.moved(span_m * ((i + 0.5) / count - 0.5))
+                furniture.hang(self.f, spot, kind.removeprefix("large "), width_m, z_m)
 
     def rug(self, at: Frame, width_m: float, depth_m: float) -> None:
         f, dice = self.f, self.dice
@@ -287,23 +255,25 @@ def furnish(f: Finishes, plan: Plan, space: Space) -> None:
     # Rooms that only show through a gap need less.
     effort = 1.0 if space is plan.spaces[0] else 0.7
     if space.use not in (*SMALL_USES, "balcony"):
-        for kind, probability in (("pillar", 0.3 if space.use == "hall" else 0.04), ("pilaster", 0.08)):
+        for kind, probability in (("pillar", 0.3 if space.use == "hall" else 0.05), ("pilaster", 0.1)):
             for _ in range(dice.randint(1, 3) * dice.chance(probability)):
                 room.add(kind)
     for kind, probability in first.items():
         if (plan.furnished or kind in BUILT_IN) and dice.chance(probability):
             room.add(kind)
-    for _ in range(min(round(area_m2 * dice.uniform(0.3, 1.4) * effort), 45)):
+    for _ in range(min(round(area_m2 * dice.uniform(0.35, 1.7) * effort), 55)):
         kind = dice.pick(fillers)
-        if plan.furnished or kind == "counter":
+        if plan.furnished or kind in ("counter", "rail"):
             room.add(kind)
     if space.use == "balcony":
         return
-    fittings = {"switch": 5, "vent": 1, "radiator": 1.3, "cooler": 0.6, "sconce": 1.6}
-    decoration = {"picture": 11, "mirror": 2.2, "shelf": 0.8, "screen": 0.8} if plan.furnished else {}
+    hung = {"switch": 5, "vent": 1, "radiator": 1.3, "cooler": 0.6, "sconce": 1.6, "large mirror": 0.15}
+    if plan.furnished:
+        hung |= {"picture": 11, "mirror": 2.2, "shelf": 0.9, "screen": 0.8, "cloth": 0.6, "cupboard": 0.4}
+        hung |= {"large mirror": 1.1, "large picture": 1, "large panel": 0.8}
     for _ in range(round(space.polygon.length * dice.uniform(0.2, 1.0) * effort)):
-        room.hang(dice.pick({**fittings, **decoration}))
-    if plan.furnished and dice.chance(0.38):
+        room.hang(dice.pick(hung))
+    if plan.furnished and dice.chance(0.42):
         x0, y0, x1, y1 = space.polygon.bounds
         centre = Frame((x0 + x1) / 2 + dice.gauss(0, 0.3), (y0 + y1) / 2 + dice.gauss(0, 0.3))
         room.rug(centre, (x1 - x0) * dice.uniform(0.3, 0.8), (y1 - y0) * dice.uniform(0.3, 0.8))

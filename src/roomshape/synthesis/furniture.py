@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from roomshape.synthesis import shading
 from roomshape.synthesis.finishes import Finishes, dimmed
 from roomshape.synthesis.joinery import surround
 from roomshape.synthesis.scene import Frame, Triple
@@ -63,9 +64,11 @@ def lamp(f: Finishes, at: Frame, z_m: float, height_m: float) -> None:
         f.shade,
     )
     if f.lamps_on and len(f.scene.lights) < 22:
-        f.scene.light(
-            (at.x_m, at.y_m, z_m + height_m - 0.05), dimmed(f.lamplight, dice.spread(0.1, 0.45)), 0.12
+        colour, focus = (
+            dimmed(f.lamplight, dice.spread(0.1, 0.7)),
+            dice.choice([shading.BULB, shading.SHADED]),
         )
+        f.scene.light((at.x_m, at.y_m, z_m + height_m - 0.12), colour, 0.12, (0, 0, 1), focus)
 
 
 def plant(f: Finishes, at: Frame, size_m: Triple, z_m: float = 0.0) -> None:
@@ -115,6 +118,19 @@ def _cushions(
         spot.put(f.scene, "pillow", (0, 0, z_m), size_m, material)
 
 
+def _canopy(f: Finishes, at: Frame, width_m: float, depth_m: float) -> None:
+    """Four posts that carry an upper bunk, or rails and drapes."""
+    _legs(f, at, (width_m + 0.1, depth_m + 0.1, 2.05), 0.07, f.wood)
+    if width_m < 1.2:
+        at.put(f.scene, "box", (0, 0, 1.3), (width_m, depth_m, 0.15), f.wood)
+        at.put(f.scene, "soft", (0, 0, 1.43), (width_m, depth_m, 0.18), f.cloth())
+        return
+    for sign in (-1, 1) * f.dice.chance(0.7):
+        at.put(f.scene, "box", (sign * width_m / 2, 0, 2), (0.06, depth_m, 0.1), f.wood)
+        at.put(f.scene, "box", (0, sign * depth_m / 2, 2), (width_m, 0.06, 0.1), f.wood)
+        at.put(f.scene, "curtain2", (sign * width_m * 0.4, 0.1 - depth_m / 2, 0), (0.5, 0.15, 2), f.drapes)
+
+
 def bed(f: Finishes, at: Frame, size_m: Triple) -> None:
     dice, scene, (width_m, depth_m, _) = f.dice, f.scene, size_m
     cover = f.paint if dice.chance(0.35) else f.cloth()
@@ -131,8 +147,8 @@ def bed(f: Finishes, at: Frame, size_m: Triple) -> None:
     at.put(scene, dice.choice(["box", "soft"]), (0, 0.04 - depth_m / 2, 0), head_m, frame)
     if dice.chance(0.22):
         at.put(scene, "box", (0, depth_m / 2, 0.1), (width_m, 0.06, dice.uniform(0.5, 0.8)), frame)
-    if dice.chance(0.05):
-        _legs(f, at, (width_m + 0.1, depth_m + 0.1, 2.05), 0.07, f.wood)
+    if dice.chance(0.07):
+        _canopy(f, at, width_m, depth_m)
     count = 1 + (width_m > 1.25)
     _cushions(f, at, width_m, 0.28 - depth_m / 2, top_m - 0.04, (0.68, 0.32, dice.uniform(0.18, 0.42)), count)
     _cushions(
@@ -205,7 +221,7 @@ def table(f: Finishes, at: Frame, size_m: Triple) -> None:
         top_m = dice.uniform(0.03, 0.12)
         at.put(scene, "box", (0, 0, height_m - top_m), (width_m, depth_m, top_m), material)
         _legs(f, at, (width_m, depth_m, height_m - top_m), dice.uniform(0.035, 0.08), material)
-    ornaments(f, at, size_m)
+    ornaments(f, at, size_m, 2 + int(4 * width_m * depth_m))
 
 
 def cabinet(f: Finishes, at: Frame, size_m: Triple, z_m: float = 0.0, material: int | None = None) -> None:
@@ -221,11 +237,17 @@ def cabinet(f: Finishes, at: Frame, size_m: Triple, z_m: float = 0.0, material: 
     columns = min(max(1, round(width_m / dice.uniform(0.42, 0.7))), 7)
     rows = dice.choice([1, 2, 3]) if height_m < 1.3 and columns < 4 else 1
     step_x, step_z = (width_m - 0.03) / columns, (height_m - 0.04) / rows
-    mirrored = height_m > 1.6 and dice.chance(0.15)
+    mirrored = height_m > 1.6 and dice.chance(0.18)
+    glazed = f.textured("books", None, contrast=0.7) if height_m > 0.6 and dice.chance(0.18) else material
+    inset = rows == 1 and (glazed != material or dice.chance(0.45))
     for i in range(columns * rows):
         x_m, low_m = step_x * (i % columns + 0.5 - columns / 2), z_m + 0.02 + step_z * (i // columns)
         front = scene.mirror if mirrored and i % 2 == columns % 2 else material
         at.put(scene, "box", (x_m, depth_m / 2 - 0.01, low_m), (step_x - 0.012, 0.02, step_z - 0.012), front)
+        if inset and front == material:
+            panel_m = step_x - 0.14, 0.03, step_z - 0.16
+            panel = glazed if glazed != material else f.shaded(material)
+            at.put(scene, "box", (x_m, depth_m / 2 - 0.01, low_m + 0.08), panel_m, panel)
         handle_m = (0.12, 0.03, 0.025) if rows > 1 else (0.025, 0.03, 0.13)
         offset_m = (rows == 1) * step_x * (0.38 if i % 2 == 0 else -0.38)
         at.put(scene, "box", (x_m + offset_m, depth_m / 2 + 0.01, low_m + step_z / 2), handle_m, f.metal)
@@ -295,7 +317,8 @@ def hang(f: Finishes, at: Frame, kind: str, width_m: float, z_m: tuple[float, fl
     """Something on a wall, centred on the frame."""
     dice, scene, x_m = f.dice, f.scene, (-width_m / 2, width_m / 2)
     if kind in ("picture", "mirror"):
-        shape, edge_m = "ball" if dice.chance(0.08) else "box", min(dice.spread(0.015, 0.09), width_m / 6)
+        shape = "ball" if width_m < 1 and dice.chance(0.1) else "box"
+        edge_m = min(dice.spread(0.005, 0.1), width_m / 6)
         layers = [dice.choice([f.wood, f.dark, f.metal, f.paint])]
         layers += [scene.mirror] if kind == "mirror" else [f.paint] * dice.chance(0.4) + [f.picture()]
         for i, material in enumerate(layers):
@@ -305,14 +328,22 @@ def hang(f: Finishes, at: Frame, kind: str, width_m: float, z_m: tuple[float, fl
     elif kind == "sconce":
         at.slab(scene, x_m, (0.03, 0.19), z_m, f.shade, shape=dice.choice(["shade", "pot", "ball"]))
         if f.lamps_on and len(scene.lights) < 22:
-            scene.light((*at.point(0, 0.2), z_m[1]), dimmed(f.lamplight, dice.spread(0.06, 0.25)), 0.08)
+            colour, focus = (
+                dimmed(f.lamplight, dice.spread(0.06, 0.4)),
+                dice.choice([shading.BULB, shading.SHADED]),
+            )
+            scene.light((*at.point(0, 0.2), z_m[1]), colour, 0.08, (0, 0, 1), focus)
     elif kind == "shelf":
         at.slab(scene, x_m, (0, 0.24), (z_m[0], z_m[0] + 0.035), f.carcass())
         ornaments(f, at.moved(0, 0.12), (width_m, 0.1, z_m[0] + 0.035), 4)
     elif kind == "panel":
         at.slab(scene, x_m, (0, 0.035), z_m, dice.choice([f.wood, f.cloth(), f.wall(feature=True)]))
+    elif kind == "cupboard":
+        cabinet(f, at.moved(0, 0.17), (width_m, 0.34, z_m[1] - z_m[0]), z_m[0])
+    elif kind == "cloth":
+        at.slab(scene, x_m, (0.01, 0.06), z_m, f.cloth(), shape=dice.choice(["box", "curtain3"]))
     elif kind == "screen":
-        at.slab(scene, x_m, (0.03, 0.09), z_m, f.dark)
+        at.slab(scene, x_m, (0.03, 0.09), z_m, f.dark if dice.chance(0.8) else f.picture())
     elif kind == "cooler":
         at.slab(scene, x_m, (0, 0.2), z_m, f.paint, shape="soft")
     elif kind == "radiator":

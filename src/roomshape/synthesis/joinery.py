@@ -1,11 +1,10 @@
-"""What sits in and round a wall's gaps: doors, windows, curtains and frames."""
+"""What sits in and round a wall's gaps: doors, windows and frames."""
 
 import math
 
-from roomshape.synthesis.finishes import Finishes, dimmed
+from roomshape.synthesis.finishes import Finishes
 from roomshape.synthesis.plan import Gap, Side
 from roomshape.synthesis.scene import SHEET_M, WALL, Frame
-from roomshape.synthesis.shapes import VARIANTS
 
 Range = tuple[float, float]
 
@@ -53,68 +52,11 @@ def _leaf(f: Finishes, hinge: Frame, width_m: float, height_m: float, material: 
     if material != f.scene.mirror:
         hinge.put(f.scene, "box", (width_m - 0.11, 0, 0.98), (0.12, 0.12, 0.035), f.metal)
     if panels:
-        # Panels a shade off stand in for mouldings, whose shadows are finer than the light's grid.
-        row = f.scene.materials[material]
-        f.scene.materials.append((*dimmed((row[0], row[1], row[2]), f.dice.uniform(0.6, 0.88)), *row[3:]))
-        columns = 2 if panels > 2 else 1
+        panel, columns = f.shaded(material), 2 if panels > 2 else 1
         for i in range(panels):
             step_x, step_z = (width_m - 0.12) / columns, (height_m - 0.2) / (panels // columns)
             at_m = 0.06 + step_x * (i % columns + 0.5), 0, 0.18 + step_z * (i // columns)
-            hinge.put(f.scene, "box", at_m, (step_x - 0.11, 0.05, step_z - 0.13), len(f.scene.materials) - 1)
-
-
-def _daylight(f: Finishes, at: Frame, gap: Gap, share: float) -> None:
-    height_m, (x, y) = gap.top_m - gap.bottom_m, at.point((gap.start_m + gap.end_m) / 2, 0.3)
-    colour = dimmed(f.daylight, share * 0.22 * min(gap.width_m * height_m, 5))
-    facing = -math.sin(at.turn_rad), math.cos(at.turn_rad), 0
-    f.scene.light((x, y, gap.bottom_m + 0.6 * height_m), colour, min(gap.width_m, height_m) / 2, facing, 1)
-
-
-def dress_window(f: Finishes, side: Side, gap: Gap, ceiling_m: float, furnished: bool) -> None:
-    dice, at, scene = f.dice, side.frame, f.scene
-    style = dice.pick({"none": 18, "drapes": 62 * furnished, "blind": 16})
-    sheer = style == "drapes" and dice.chance(0.5)
-    _daylight(f, at, gap, 0.6 if sheer else 1)
-    x_m, glow = (gap.start_m, gap.end_m), f.daylight[1] * dice.spread(0.1, 0.5)
-    if style == "blind":
-        bottom_m = gap.top_m - (gap.top_m - gap.bottom_m) * min(dice.uniform(0.2, 1.4), 1)
-        blind = f.textured("slats", 0.5, f.pale(), glow=glow, turn_rad=dice.choice([0, 0, math.pi / 2]))
-        at.slab(scene, x_m, (-0.005, 0.03), (bottom_m, gap.top_m), blind)
-    if style != "drapes":
-        return
-    top_m = ceiling_m - 0.01 if dice.chance(0.45) else min(gap.top_m + dice.uniform(0.08, 0.3), ceiling_m)
-    bottom_m = 0.02 if dice.chance(0.8) else max(gap.bottom_m - 0.15, 0.02)
-    past_m = dice.uniform(0.12, 0.5) if dice.chance(0.75) or len(side.gaps) > 1 else 2
-    x0, x1 = max(gap.start_m - past_m, 0.02), min(gap.end_m + past_m, side.length_m - 0.02)
-
-    def hang(start_m: float, end_m: float, y_m: Range, material: int) -> None:
-        count = max(1, round((end_m - start_m) / 0.8))
-        for i in range(count):
-            span_m = start_m + (end_m - start_m) * i / count, start_m + (end_m - start_m) * (i + 1) / count
-            at.slab(
-                scene, span_m, y_m, (bottom_m, top_m), material, shape=f"curtain{dice.randrange(VARIANTS)}"
-            )
-
-    if sheer:
-        lit = f.textured("slats", dice.spread(0.6, 1.4), f.white(), glow=glow, turn_rad=math.pi / 2)
-        hang(
-            gap.start_m, gap.end_m - gap.width_m * dice.choice([0, 0, dice.random() * 0.7]), (0.03, 0.08), lit
-        )
-    tied = dice.chance(0.3)
-    for x, turn, reach_m in ((x0, 0, gap.start_m - x0), (x1, math.pi, x1 - gap.end_m)):
-        width_m = max(reach_m + gap.width_m * dice.spread(0.05, 0.42), 0.25)
-        if tied:
-            shape = f"tied{dice.randrange(VARIANTS)}"
-            at.moved(x, 0.14, turn).slab(
-                scene, (0, width_m), (-0.05, 0.05), (bottom_m, top_m), f.drapes, shape=shape
-            )
-        else:
-            hang(*((x - width_m, x) if turn else (x, x + width_m)), (0.08, 0.2), f.drapes)
-    if dice.chance(0.4):
-        pelmet = dice.choice([f.drapes, f.drapes, f.trim])
-        at.slab(scene, (x0, x1), (0, 0.22), (top_m - dice.uniform(0.1, 0.4), top_m), pelmet)
-    else:
-        at.slab(scene, (x0 - 0.06, x1 + 0.06), (0.12, 0.15), (top_m - 0.03, top_m), f.metal)
+            hinge.put(f.scene, "box", at_m, (step_x - 0.11, 0.05, step_z - 0.13), panel)
 
 
 def _door(f: Finishes, side: Side, gap: Gap) -> None:
@@ -123,7 +65,14 @@ def _door(f: Finishes, side: Side, gap: Gap) -> None:
     y_m = -dice.uniform(0.02, min(gap.depth_m, 0.12))
     panels = dice.pick({0: 4, 1: 1, 2: 3, 4: 1, 6: 1.5})
     if gap.style in ("balcony", "glazed"):
-        _glazing(f, at, gap, -gap.depth_m * 0.7, dice.choice([f.trim, f.paint, f.metal]))
+        _glazing(f, at, gap, -gap.depth_m * 0.7, material := dice.choice([f.trim, f.paint, f.metal]))
+        kick_m = dice.choice([0, 0.2, dice.uniform(0.2, 0.9)]) * (gap.style == "glazed" or gap.width_m < 2)
+        at.slab(f.scene, (gap.start_m, gap.end_m), (-gap.depth_m, -gap.depth_m * 0.6), (0, kick_m), material)
+    elif gap.style == "garage":
+        slats = f.textured("slats", 4.2, f.white())
+        at.slab(f.scene, (gap.start_m, gap.end_m), (y_m - 0.03, y_m), (0, gap.top_m), slats)
+    elif gap.style == "reach-in":
+        _leaf(f, at.moved(gap.start_m, y_m), gap.width_m * dice.choice([0.06, 0.5]), gap.top_m, material, 0)
     elif gap.style == "open":
         outward = dice.chance(0.55)
         swing_rad = dice.uniform(0.6, 1.75) * (-1 if outward else 1)
@@ -133,6 +82,8 @@ def _door(f: Finishes, side: Side, gap: Gap) -> None:
         leaves = {"shut": 1, "double": 2}.get(gap.style) or max(2, round(gap.width_m / dice.uniform(0.5, 1)))
         if gap.style == "closet" and dice.chance(0.25):
             material, panels = f.scene.mirror, 0
+        elif gap.style == "closet" and dice.chance(0.2):
+            material = f.textured("slats", 0.5, dice.choice([f.white(), f.timber_colour()]))
         at.slab(f.scene, (gap.start_m, gap.end_m), (y_m - 0.03, y_m - 0.025), (0, gap.top_m), f.dark)
         width_m = gap.width_m / leaves
         for i in range(leaves):
@@ -150,10 +101,10 @@ def fill_gap(f: Finishes, side: Side, gap: Gap, wall: int, ceiling_m: float) -> 
         wall = f.trim
     if gap.kind == "window":
         at.slab(scene, x_m, (-gap.depth_m - SHEET_M, -gap.depth_m), z_m, scene.outside)
-        _glazing(f, at, gap, -gap.depth_m, f.trim if dice.chance(0.6) else f.paint)
+        _glazing(f, at, gap, -gap.depth_m, dice.pick({f.trim: 5, f.paint: 3, f.metal: 1, f.dark: 1}))
     elif gap.kind == "door":
         _door(f, side, gap)
-    elif gap.style == "arch":
+    if gap.style == "arch" or (gap.kind == "window" and gap.style == "plain" and dice.chance(0.05)):
         rise_m = min(gap.width_m / 2, dice.uniform(0.25, 0.7))
         at.slab(scene, x_m, (-gap.depth_m, 0), (gap.top_m - rise_m, gap.top_m), wall, WALL, "spandrel")
     through_m = -gap.depth_m, 0.0

@@ -15,7 +15,8 @@ MAX_PARTS = 6
 MESH_USES = {
     "fan": "ceilingfan",
     "thing": "plantsmall|littleplant|orchid|cactus|books$|book_set|radio|laptop|speaker|teddy|desklamp|lamp2"
-    "|blender|coffeem|coffeeb|kitchenaid|microwave|toaster|tablefan|handbag|frame_standing|computerscreen",
+    "|blender|coffeem|coffeeb|kitchenaid|microwave|toaster|tablefan|handbag|frame_standing|computerscreen"
+    "|flacon|beerglass|yogurtbottle|cosmeticspot|lantern$|woodtoy|knifestand|briefcase|headphones|book_single",
     "nightstand": "bedside|cabinetbed|sidetable$|cabinet_small",
     "bed": "^bed",
     "armchair": "armchair|loungechair$|loungedesignchair",
@@ -23,7 +24,8 @@ MESH_USES = {
     "chair": "^(?!relax|deck|folding).*chair|silla|thonet|stool",
     "table": "^table(?!_foot)|oaktable|pooltable",
     "desk": "desk$",
-    "wardrobe": "wardrobe|cupboard|bookcase(closed|open|$)|highcabinet|verticalshelves|televisioncabinet",
+    "wardrobe": "wardrobe|cupboard|bookcase(closed|open|$)|highcabinet|verticalshelves|televisioncabinet"
+    "|glassdoorcabinet",
     "dresser": "cabinettelevision|cabinet_medium|drawerscabinet|sidetabledrawers|^shelves|vanity",
     "fridge": "fridge|refrigerator|washerdryer",
     "appliance": "stove(electric)?$|washer$|dryer$|lowercabinet|kitchensink|sinkcabinet",
@@ -35,7 +37,7 @@ MESH_USES = {
     "shower": "showerstall|showerround",
     "stairs": "staircase",
     "clutter": "box(closed|open)?$|crate|barrel|trashcan|dustbin|guitar|caballito"
-    "|coatrackstanding|bench|piano",
+    "|coatrackstanding|bench|piano|rockingbed|riggedfan|ottoman|foldingchair|relaxchair|televisionvintage",
 }
 
 

@@ -31,6 +31,9 @@ def _feature(dice: Dice, kind: str, width_m: float, depth_m: float) -> tuple[sha
         return shapely.box(start_m, -1, start_m + min(span_m, 1.8), dice.uniform(0.25, 0.55)), False
     if kind == "alcove":
         return shapely.box(start_m, -dice.uniform(0.3, 0.75), start_m + span_m, 0.01), True
+    if kind == "nook":
+        # Where a door stands back beside a closet.
+        return shapely.box(0, -dice.uniform(0.4, 0.85), min(dice.uniform(0.9, 1.4), width_m / 2), 0.01), True
     if kind == "bay":
         out_m = min(dice.uniform(0.5, 0.9), span_m / 3)
         x_m = start_m + np.array([0, out_m, span_m - out_m, span_m, span_m / 2])
@@ -50,7 +53,7 @@ def room_outline(dice: Dice, use: str) -> Floats:
     width_m = dice.spread(low_m, high_m)
     depth_m = width_m * (dice.spread(2, longest) if use == "corridor" else longest ** (dice.random() ** 1.3))
     room: shapely.Geometry = shapely.box(0, 0, width_m, depth_m)
-    square = {"corner": 5, "shaft": 2, "chimney": 1.5, "alcove": 1.5}
+    square = {"corner": 5, "shaft": 2, "chimney": 1.5, "alcove": 1.2, "nook": 1}
     kinds = [dice.pick(square) for _ in range(dice.pick({0: 58, 1: 25, 2: 13, 3: 4}))]
     if dice.chance(0.12):
         kinds.append(dice.pick({"chamfer": 4, "bay": 2, "slant": 3}))

@@ -21,8 +21,10 @@ def _clouds(rng: Rng, size: tuple[int, int] = (TEXTURE_PX, TEXTURE_PX)) -> Float
 
 
 def _colours(rng: Rng, count: int) -> Floats:
-    hue = rng.normal(0, 0.13, 3) + np.array([0.06, 0, -0.06])
-    colours = rng.uniform(0.2, 0.85, (count, 1)) + hue + rng.normal(0, 0.07, (count, 3))
+    # Furnishings run from warm to cool far more than from green to purple.
+    warmth = rng.normal(0.08, 0.11) + rng.normal(0, 0.06, (count, 1))
+    hue = warmth * np.array([1, -0.1, -0.9]) + rng.normal(0, 0.04, 3) + rng.normal(0, 0.03, (count, 3))
+    colours = rng.uniform(0.15, 0.8, (count, 1)) + hue
     return np.asarray(np.clip(colours, 0.03, 1))
 
 
@@ -36,7 +38,7 @@ def _plaid(rng: Rng) -> Floats:
 
 
 def _floral(rng: Rng) -> Floats:
-    cells = int(rng.integers(8, 26))
+    cells = int(rng.integers(10, 50))
     field = _noise(rng, cells, cells)
     folded = field[np.minimum(Y, TEXTURE_PX - 1 - Y), np.minimum(X, TEXTURE_PX - 1 - X)]
     return _colours(rng, 4)[np.digitize(folded, [-0.9, 0.4, 1.1])]
@@ -113,7 +115,7 @@ def built_in_textures() -> Iterator[tuple[str, Floats]]:
 
 
 def landscape(rng: Rng, width: int = 512) -> Floats:
-    """A panorama of sky, tree line and ground in linear RGB."""
+    """A panorama of sky over the sea, or over trees or buildings and the ground, in linear RGB."""
     size = width, width // 2
     up = np.linspace(1, -1, width // 2)[:, None, None]
     cloud = np.clip(_clouds(rng, size) * 0.5 + rng.uniform(-0.6, 0.8), 0, 1)[..., None]
@@ -122,4 +124,12 @@ def landscape(rng: Rng, width: int = 512) -> Floats:
     tree_line = rng.uniform(0, 0.3) * (1 + 0.4 * _noise(rng, 30, 40, size))[..., None]
     trees = rough * np.array([0.09, 0.16, 0.05]) * rng.uniform(0.5, 1.8, 3) * rng.uniform(0.6, 2)
     ground = rough**0.4 * _colours(rng, 1) ** 2
+    if rng.random() < 0.3:
+        sea = rough**0.15 * np.array([0.1, 0.25, 0.42]) * rng.uniform(0.6, 1.6, 3)
+        return np.asarray(np.where(up < 0, sea, sky), np.float32)
+    if rng.random() < 0.35:
+        block = np.cumsum(rng.random(width) < 0.05)
+        tree_line = rng.uniform(0, 0.45, width)[block, None]
+        panes = (np.arange(width) % 5 < 2)[:, None] & (np.round(up * width / 4) % 6 < 3)
+        trees = rough**0.3 * _colours(rng, width)[block] ** 1.5 * np.where(panes, 0.35, 1)
     return np.where(up < -0.04, ground, np.where(up < tree_line, trees, sky)).astype(np.float32)

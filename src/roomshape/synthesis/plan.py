@@ -15,13 +15,18 @@ from roomshape.synthesis.outlines import room_outline
 from roomshape.synthesis.scene import Frame
 
 USES = {
-    "bedroom": 29, "living": 36, "kitchen": 7, "dining": 5, "office": 4,
-    "bathroom": 6, "closet": 2, "corridor": 4, "hall": 5, "garage": 2,
+    "bedroom": 29, "living": 34, "kitchen": 7, "dining": 5, "office": 3,
+    "bathroom": 7, "closet": 3, "corridor": 5, "hall": 5, "garage": 2,
 }  # fmt: skip
 SMALL_USES = ("bathroom", "closet", "corridor")
 CEILINGS = {
-    "flat": 42, "tray": 13, "beams": 6, "coffers": 2, "soffit": 8, "girder": 11, "drop": 10,
-    "vault": 6, "slope": 2,
+    "flat": 38, "tray": 14, "beams": 6, "coffers": 2, "soffit": 10, "girder": 11, "drop": 10,
+    "vault": 4, "slope": 2, "barrel": 1, "hip": 2,
+}  # fmt: skip
+PITCHED = ("vault", "slope", "barrel", "hip")
+DOOR_WIDTHS_M = {
+    "closet": (1.1, 2.6), "reach-in": (1.0, 2.2), "balcony": (1.4, 3.6), "glazed": (0.85, 1.9),
+    "double": (1.3, 1.8), "garage": (2.3, 4.9),
 }  # fmt: skip
 
 
@@ -29,7 +34,7 @@ CEILINGS = {
 class Gap:
     """A hole in a wall, between two distances along it and two heights."""
 
-    kind: Literal["opening", "door", "window"]
+    kind: Literal["opening", "door", "window", "niche"]
     style: str
     start_m: float
     end_m: float
@@ -168,9 +173,28 @@ def _add_opening(dice: Dice, plan: Plan, space: Space) -> Space | None:
     return _attach(dice, plan, space, side, gap, use, wings_m)
 
 
+def _cut(plan: Plan, side: Side, gap: Gap) -> None:
+    """Add a gap that leads to no room, unless a room lies in its way."""
+    if plan.is_clear(side.frame.rectangle(gap.start_m, gap.end_m, -gap.depth_m - 0.05, -0.01), 0):
+        side.gaps.append(gap)
+
+
+def _add_niche(dice: Dice, plan: Plan, space: Space) -> None:
+    """A recess too shallow to stand in, which is part of neither layout."""
+    width_m, bottom_m = dice.spread(0.5, 2.2), dice.choice([0, dice.uniform(0.4, 1.1)])
+    top_m = min(dice.uniform(1.8, 2.4), space.height_m - 0.15)
+    if spot := _spot(dice, space, width_m, 0.3, dice.uniform(0.1, 0.4)):
+        side, start_m = spot
+        style = dice.pick({"square": 3, "arch": 1})
+        _cut(
+            plan,
+            side,
+            Gap("niche", style, start_m, start_m + width_m, bottom_m, top_m, dice.spread(0.12, 0.5)),
+        )
+
+
 def _add_door(dice: Dice, plan: Plan, space: Space, style: str) -> None:
-    wide = {"closet": (1.1, 2.6), "balcony": (1.4, 3.6), "glazed": (0.85, 1.9), "double": (1.3, 1.8)}
-    width_m = dice.uniform(*wide.get(style, (0.7, 0.98)))
+    width_m = dice.uniform(*DOOR_WIDTHS_M.get(style, (0.62, 0.98)))
     if not (
         spot := _spot(dice, space, width_m, 0.1 if style == "balcony" else 0.45, dice.uniform(0.09, 0.3))
     ):
@@ -179,9 +203,9 @@ def _add_door(dice: Dice, plan: Plan, space: Space, style: str) -> None:
     tall = dice.chance(0.4 if style in ("closet", "balcony") else 0.08)
     top_m = min(dice.uniform(2.1, 2.6) if tall else dice.gauss(2.05, 0.035), space.height_m - 0.08)
     gap = Gap("door", style, start_m, start_m + width_m, 0, top_m, dice.spread(0.1, 0.25))
-    if style in ("shut", "closet", "double"):
-        if plan.is_clear(side.frame.rectangle(gap.start_m, gap.end_m, -0.3, -0.01), 0):
-            side.gaps.append(gap)
+    if style in ("shut", "closet", "reach-in", "double", "garage"):
+        gap.depth_m += 0.55 * (style == "reach-in")
+        _cut(plan, side, gap)
     else:
         beyond = dice.pick({"corridor": 3, "bathroom": 3, "bedroom": 2, "living": 2})
         wings_m = dice.spread(0.15, 2), dice.spread(0.15, 2)
@@ -193,14 +217,13 @@ def _add_windows(dice: Dice, plan: Plan, space: Space, count: int) -> None:
     style = dice.pick({"plain": 75, "wide": 15, "front": 10})
     width_m = dice.uniform(*{"plain": (0.7, 1.9), "wide": (1.9, 3.4), "front": (1.5, 5)}[style])
     width_m = min(width_m, 1.2) if space.use in SMALL_USES else width_m
-    bottom_m = dice.uniform(0.03, 0.35) if style == "front" else dice.around(0.88, 0.2, 0.4, 1.4)
+    bottom_m = dice.uniform(0.06, 0.5) if style == "front" else dice.around(0.88, 0.2, 0.4, 1.4)
     top_m = min(max(dice.gauss(2.15, 0.12), space.height_m - dice.uniform(0.25, 1.1)), space.height_m - 0.08)
     depth_m = dice.spread(0.07, 0.4)
     for _ in range(count):
         if spot := _spot(dice, space, width_m, 0.05, dice.uniform(0.1, 0.5)):
             side, start_m = spot
-            if plan.is_clear(side.frame.rectangle(start_m, start_m + width_m, -depth_m - 0.05, -0.01), 0):
-                side.gaps.append(Gap("window", style, start_m, start_m + width_m, bottom_m, top_m, depth_m))
+            _cut(plan, side, Gap("window", style, start_m, start_m + width_m, bottom_m, top_m, depth_m))
 
 
 def _add_gaps(dice: Dice, plan: Plan, space: Space, openings: int) -> None:
@@ -209,13 +232,18 @@ def _add_gaps(dice: Dice, plan: Plan, space: Space, openings: int) -> None:
     for _ in range(4 * openings):
         if len(beyond) < openings and (neighbour := _add_opening(dice, plan, space)):
             beyond.append(neighbour)
-    if not small and dice.chance(0.27 if is_main else 0.15):
+    if space.use == "garage":
+        _add_door(dice, plan, space, "garage")
+    elif not small and dice.chance(0.27 if is_main else 0.15):
         _add_door(dice, plan, space, "balcony")
     if dice.chance(0.25 if small else 0.88):
         _add_windows(dice, plan, space, dice.randint(1, 1 + min(int(space.polygon.length / 7), 5)))
     styles = {"shut": 36, "open": 40 * is_main, "frame": 7 * is_main, "closet": 11, "glazed": 5, "double": 4}
+    styles["reach-in"] = 5
     for _ in range(dice.randint(1, 4) if space.use == "corridor" else dice.pick({0: 1, 1: 5, 2: 4, 3: 1.5})):
         _add_door(dice, plan, space, dice.pick(styles))
+    if is_main and dice.chance(0.14):
+        _add_niche(dice, plan, space)
     for neighbour in beyond:
         _add_gaps(dice, plan, neighbour, int(is_main and dice.chance(0.2)))
 
@@ -223,8 +251,8 @@ def _add_gaps(dice: Dice, plan: Plan, space: Space, openings: int) -> None:
 def _camera_spot(dice: Dice, space: Space) -> tuple[float, float]:
     """Mostly near the middle, as photographers stand, and sometimes by a wall."""
     x0, y0, x1, y1 = space.polygon.bounds
-    sharpness = dice.pick({1.0: 2, 2.5: 4, 6.0: 4})
-    margin_m = dice.pick({0.15: 1, 0.35: 3, 0.7: 8})
+    sharpness = dice.pick({0.8: 2.5, 2.5: 4, 6.0: 3.5})
+    margin_m = dice.pick({0.15: 2, 0.35: 3, 0.7: 7})
     wall = space.polygon.exterior
     while True:
         x = x0 + (x1 - x0) * dice.betavariate(sharpness, sharpness)
@@ -242,7 +270,7 @@ def make_plan(seed: int | str) -> Plan:
         height_m = dice.spread(2.7, 3.9)
     room = Space(use, room_outline(dice, use), height_m, "flat" if use in SMALL_USES else dice.pick(CEILINGS))
     eye_m = dice.around(1.41, 0.17, 1, 1.85) if dice.chance(0.72) else dice.uniform(0.75, 1.8)
-    plan = Plan([room], (*_camera_spot(dice, room), eye_m), dice.chance(0.86))
+    plan = Plan([room], (*_camera_spot(dice, room), eye_m), dice.chance(0.82))
     none = {"bathroom": 30, "closet": 60, "garage": 20, "bedroom": 5.5}.get(use, 2.5)
     _add_gaps(dice, plan, room, dice.pick({0: none, 1: 4.5, 2: 1.4, 3: 0.3}))
     return plan

@@ -51,7 +51,12 @@ class Scene:
         return len(self.materials) - 1
 
     def light(
-        self, at_m: Triple, colour: Triple, radius_m: float, facing: Triple = (0, 0, 0), focus: int = 0
+        self,
+        at_m: Triple,
+        colour: Triple,
+        radius_m: float,
+        facing: Triple = (0, 0, 0),
+        focus: int = shading.BULB,
     ) -> None:
         self.lights.append((*at_m, *colour, *facing, focus, radius_m))
 
@@ -66,16 +71,20 @@ class Scene:
     def sheet(self, region: BaseGeometry, z_m: float, material: int, surface: int) -> None:
         """A level polygon of no thickness."""
         x0, y0, x1, y1 = region.bounds
-        axes_m: tuple[Triple, Triple, Triple]
         if region.area > (x1 - x0) * (y1 - y0) - 1e-6:
             axes_m = (x1 - x0, 0, 0), (0, y1 - y0, 0), (0, 0, 2e-4)
             self.place("box", ((x0 + x1) / 2, (y0 + y1) / 2, z_m - 1e-4), axes_m, material, surface)
             return
         corners = shapely.get_coordinates(shapely.constrained_delaunay_triangles(region))
-        for (ax, ay), (bx, by), (cx, cy), _ in corners.reshape(-1, 4, 2).tolist():
-            if abs((bx - ax) * (cy - ay) - (by - ay) * (cx - ax)) > 1e-6:
-                axes_m = (bx - ax, by - ay, 0), (cx - ax, cy - ay, 0), (0, 0, 2e-4)
-                self.place("triangle", ((bx + cx) / 2, (by + cy) / 2, z_m - 1e-4), axes_m, material, surface)
+        for ring in corners.reshape(-1, 4, 2):
+            self.triangle(np.column_stack([ring[:3], [z_m] * 3]), material, surface)
+
+    def triangle(self, corners_m: Floats, material: int, surface: int) -> None:
+        a, b, c = corners_m
+        normal = np.cross(b - a, c - a)
+        if (size_m2 := np.linalg.norm(normal)) > 1e-6:
+            axes_m = tuple(b - a), tuple(c - a), tuple(normal * 2e-4 / size_m2)
+            self.place("triangle", tuple((b + c) / 2), axes_m, material, surface)
 
     @cached_property
     def tables(self) -> tuple[bvh.Table, bvh.Table, bvh.Table, bvh.Table]:

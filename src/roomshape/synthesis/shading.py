@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from roomshape.estimation.contract import SURFACES
 from roomshape.synthesis.bvh import (
     MATERIAL,
     SURFACE,
@@ -24,13 +25,16 @@ from roomshape.synthesis.bvh import (
 # Columns of a material, after its linear RGB.
 TEXTURE, CONTRAST, PER_M_U, PER_M_V, FITTED, GLOW, GLOSS, KIND, TURN_COS, TURN_SIN = range(3, 13)
 MATTE, MIRROR, SKY = 0, 1, 2
-# Columns of a light, after its position. FOCUS is 0 for a bulb and grows as the beam narrows.
+# Columns of a light, after its position.
 COLOUR, FACING, FOCUS, RADIUS = 3, 6, 9, 10
+# Values of FOCUS. A shaded lamp throws one cone up and one down.
+BULB, PANEL, SPOT, SHADED = range(4)
 # Rows of the environment table.
 AMBIENT, AMBIENT_SLOPE, SUN_DIRECTION, SUN_COLOUR, SKY_GAIN, SOFTNESS = range(6)
+OTHER = SURFACES.index("other")
 TEXTURE_PX = 128
 COARSE = 3
-BOUNCE_RAYS, SHADOW_RAYS = 3, 2
+BOUNCE_RAYS, SHADOW_RAYS = 4, 2
 GAP_M = 0.003
 
 World = tuple[Table, ...]
@@ -100,6 +104,30 @@ def _scatter(seed: int, a: float, b: float) -> Vector:
 
 
 @kernel
+def _unshadowed(
+    lights: Table, point: Vector, normal: Vector, soft_m2: float, weights: Table
+) -> tuple[Vector, Any]:
+    """The lamps' light on a point, and its sum, which `weights` holds lamp by lamp as it grows."""
+    direct, total = (f32(0), f32(0), f32(0)), f32(0)
+    for light in range(len(lights)):
+        toward = along(vector_at(lights, light, 0), point, -1.0)
+        square_m2, colour = dot(toward, toward), vector_at(lights, light, COLOUR)
+        toward = unit(toward)
+        gain = max(dot(toward, normal), f32(0)) / (square_m2 + lights[light, RADIUS] ** 2 + f32(soft_m2))
+        beam = -dot(toward, vector_at(lights, light, FACING))
+        if lights[light, FOCUS] == PANEL:
+            gain *= max(beam, f32(0))
+        elif lights[light, FOCUS] == SPOT:
+            gain *= f32(3) * max(beam, f32(0)) ** 4
+        elif lights[light, FOCUS] == SHADED:
+            gain *= min(max(f32(14) * abs(beam) - f32(8), f32(0.45)), f32(2.5))
+        direct = along(direct, colour, gain)
+        total += gain * (colour[0] + colour[1] + colour[2])
+        weights[light, 0] = total
+    return direct, total
+
+
+@kernel
 def gather_light(
     world: World,
     materials: Table,
@@ -121,19 +149,13 @@ def gather_light(
         )
         if instance < 0 or materials[material, KIND] == SKY:
             continue
-        direct, ambient, total = zero, vector_at(environment, AMBIENT, 0), f32(0)
+        direct, total = _unshadowed(lights, point, normal, 0.04, weights)
+        # The glow that reaches a place after many bounces.
+        ambient = vector_at(environment, AMBIENT, 0)
         for light in range(len(lights)):
             toward = along(vector_at(lights, light, 0), point, -1.0)
-            square_m2, colour = dot(toward, toward), vector_at(lights, light, COLOUR)
-            toward = unit(toward)
-            gain = max(dot(toward, normal), f32(0)) / (square_m2 + lights[light, RADIUS] ** 2 + f32(0.04))
-            if lights[light, FOCUS] > 0:
-                beam = max(-dot(toward, vector_at(lights, light, FACING)), f32(0))
-                gain *= beam if lights[light, FOCUS] < 2 else f32(3) * beam**4
-            direct = along(direct, colour, gain)
-            ambient = along(ambient, colour, environment[SOFTNESS, 1] / (square_m2 + f32(4)))
-            total += gain * (colour[0] + colour[1] + colour[2])
-            weights[light, 0] = total
+            gain = environment[SOFTNESS, 1] / (dot(toward, toward) + f32(4))
+            ambient = along(ambient, vector_at(lights, light, COLOUR), gain)
         # Neighbouring cells take consecutive samples, so that smoothing averages them evenly.
         seed, lit = int(rays[cell, 3]), 0
         for k in range(SHADOW_RAYS if total > 1e-3 else 0):
@@ -145,18 +167,22 @@ def gather_light(
             offset = along(offset, facing, -dot(offset, facing))
             target = along(vector_at(lights, light, 0), offset, lights[light, RADIUS])
             lit += trace(world, point, along(target, point, -1.0), 0.97, True)[1] < 0
-        openness, reach_m = zero, environment[SOFTNESS, 0]
+        bounced, reach_m = zero, environment[SOFTNESS, 0]
         for k in range(BOUNCE_RAYS):
             ray = unit(along(normal, vector_at(spread, (seed * BOUNCE_RAYS + k) % 256, 0), 0.98))
-            distance, other, triangle = trace(world, point, ray, reach_m, False)
-            seen = f32(1), f32(1), f32(1)
-            if other >= 0:
-                albedo = vector_at(materials, _material_of(world, other, triangle), 0)
-                nearness = f32(1) - distance / reach_m
-                seen = along(times(seen, 1 - nearness), albedo, nearness * (0.85 - 0.45 * nearness))
-            openness = along(openness, seen, 1 / BOUNCE_RAYS)
+            other, met, there, turned, _, distance, _ = _look(world, materials, point, ray)
+            seen = ambient
+            if materials[met, KIND] != SKY:
+                # Nothing shades the far point, so a near hit is darkened in place of its shadows.
+                nearness = max(f32(1) - distance / reach_m, f32(0))
+                is_thing = world[1][other, SURFACE] == OTHER
+                openness = f32(1) - nearness * (f32(0.97) if is_thing else f32(0.65) * nearness)
+                seen = along(times(ambient, 1.3), _unshadowed(lights, there, turned, 1.0, weights)[0], 1.0)
+                albedo = along(times(vector_at(materials, met, 0), 0.85), (f32(1), f32(1), f32(1)), 0.1)
+                seen = times(_product(albedo, seen), openness)
+            bounced = along(bounced, seen, 1 / BOUNCE_RAYS)
         slope = f32(1) + dot(normal, vector_at(environment, AMBIENT_SLOPE, 0))
-        irradiance = along(times(_product(ambient, openness), slope), direct, lit / SHADOW_RAYS)
+        irradiance = along(times(bounced, slope), direct, lit / SHADOW_RAYS)
         reflection = zero
         if materials[material, GLOSS] > 0:
             facing_share = -dot(direction, normal)
@@ -253,7 +279,7 @@ def shade(
         instance, m, point, normal, direction, distance, first = _look(
             world, materials, eye, vector_at(rays, i, 0)
         )
-        result[i, 3] = world[1][first, SURFACE] if first >= 0 else 3
+        result[i, 3] = world[1][first, SURFACE] if first >= 0 else OTHER
         result[i, 4] = m + 1000 * (normal[0] + 2 * normal[1] + 3 * normal[2]) * (instance >= 0)
         if instance < 0 or materials[m, KIND] == SKY:
             _put(result, i, 0, _sky(sky, environment, direction))
@@ -275,7 +301,8 @@ def shade(
             u, v = u * materials[m, PER_M_U], v * materials[m, PER_M_V]
             texel = _texel(textures, int(materials[m, TEXTURE]), u, v, footprint * materials[m, PER_M_U])
             contrast = materials[m, CONTRAST]
-            albedo = along(times(albedo, 1 - contrast), _product(albedo, texel), contrast)
+            red, green, blue = along(times(albedo, 1 - contrast), _product(albedo, texel), contrast)
+            albedo = min(red, f32(1)), min(green, f32(1)), min(blue, f32(1))
         light, shine, weight = _blend(cells, columns, rays[i, 3], rays[i, 4], 1, 1, point, normal)
         if weight < 0.02:
             light, shine, weight = _blend(cells, columns, rays[i, 3], rays[i, 4], 2, 1, point, normal)

@@ -40,6 +40,13 @@ def _curtain(rng: np.random.Generator, tied: bool) -> Floats:
     return _surface(across * width, folds, z)
 
 
+def _swag() -> Floats:
+    """A valance that hangs in one loop."""
+    across, down = np.linspace(0, 1, 11), np.linspace(0, 1, 8)[:, None]
+    sag = np.sin(across * np.pi) * 0.65 + 0.35
+    return _surface(across, np.sin(down * 19) + 0 * across, -down * sag)
+
+
 def _cover(rng: np.random.Generator) -> Floats:
     """A cloth that lies on a box and hangs in folds."""
     angle = np.linspace(0, 2 * np.pi, 49)
@@ -78,10 +85,16 @@ def built_in_shapes() -> Iterator[tuple[str, Floats]]:
     yield "soft", _rounded(0.25, 0.3, 4)
     yield "pillow", _rounded(0.8, 0.45, 3)
     yield "spandrel", _spandrel()
+    yield "swag", _swag()
     yield (
         "cove",
         _surface(np.array([0.0, 1]), *np.array([[0, 0.2, 0.35, 0.9, 1], [0, 0, 0.5, 0.8, 1]])[..., None]),
     )
+    yield "wedge", _surface(np.array([0.0, 1]), np.array([[0.0], [1]]), np.array([[0.0], [1]]))
+    steps = np.array([[0, 0.3, 0.3, 0.6, 0.6, 1, 1], [0, 0, 0.4, 0.4, 0.8, 0.8, 1]])
+    yield "steps", _surface(np.array([0.0, 1]), *steps[..., None])
+    turn = np.linspace(0, np.pi / 2, 6)[:, None]
+    yield "curve", _surface(np.array([0.0, 1]), 1 - np.cos(turn), np.sin(turn))
     rng = np.random.default_rng(0)
     for i in range(VARIANTS):
         yield f"curtain{i}", _curtain(rng, tied=False)

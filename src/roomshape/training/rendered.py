@@ -37,13 +37,15 @@ class RenderedData(BaseModel):
 
     homes: int = Field(gt=0)
     first_home: int = Field(default=0, ge=0)
+    photos: int = Field(default=1, gt=0)  # Of each home, beside its panorama.
     assets: Path | None = None
     # The order of batches, repeated. Photos are smaller, so their batches hold twice as many.
     kinds: tuple[Kind, ...] = ("panorama", "photo", "panorama", "squashed")
 
     def batches(self, network: DefaultNetwork, cache_folder: Path, batch_size: int) -> IterableDataset[Batch]:
         batches = _Batches(self, network, cache_folder, batch_size)
-        missing = [home for home in batches.homes if not batches.shoot.photo_path(home.name, 0).exists()]
+        last = self.photos - 1
+        missing = [home for home in batches.homes if not batches.shoot.photo_path(home.name, last).exists()]
         for _ in in_parallel(batches.shoot, missing, os.cpu_count() or 1):
             pass
         return batches
@@ -56,7 +58,7 @@ class _Batches(IterableDataset[Batch]):
         self.data, self.network, self.batch_size = data, network, batch_size
         numbers = range(data.first_home, data.first_home + data.homes)
         self.homes = [Home(f"train-{number:06d}", data.assets) for number in numbers]
-        self.shoot = Shoot(cache / "rendered", PANORAMA_GRID.width, 1, PHOTO_PIXELS)
+        self.shoot = Shoot(cache / "rendered", PANORAMA_GRID.width, data.photos, PHOTO_PIXELS)
         self.features: Path | None = None
         if not any(parameter.requires_grad for parameter in network.backbone.parameters()):
             weights = safetensors.torch.save(
@@ -118,7 +120,7 @@ class _Batches(IterableDataset[Batch]):
                 rgb, view = examples.photo_from(self.picture(True, home, dice).rgb, dice)
                 return examples.squashed_example(rgb, examples.ROOM_PHOTO, view)
             return examples.squashed_example(photo.rgb, examples.ROOM_PHOTO, photo.room.view)
-        cut = kind == "photo" and dice.chance(0.35)
+        cut = kind == "photo" and dice.chance(0.3)
         picture = self.picture(kind == "panorama" or cut, home, dice)
         picture = examples.cut_picture(picture, dice) if cut else picture
         example = examples.canvas_example(picture, self.network.layout_types, dice)
@@ -136,8 +138,8 @@ class _Batches(IterableDataset[Batch]):
         return example
 
     def picture(self, panorama: bool, home: Home, dice: Dice) -> Picture:
-        shoot = self.shoot
-        picture = load_picture(shoot.panorama_path(home.name) if panorama else shoot.photo_path(home.name, 0))
+        photo_path = self.shoot.photo_path(home.name, dice.randrange(self.data.photos))
+        picture = load_picture(self.shoot.panorama_path(home.name) if panorama else photo_path)
         return replace(picture, rgb=examples.recoloured(picture.rgb, dice))
 
 

@@ -163,10 +163,17 @@ def cut_picture(panorama: Picture, dice: Dice) -> Picture:
 
 
 def recoloured(rgb: Pixels, dice: Dice) -> Pixels:
-    gamma = dice.spread(0.75, 1.35)
+    """Another camera's colour, tone and local contrast."""
+    grey = np.full((3, 3), 1 / 3)
+    mix = np.eye(3) + np.reshape([dice.gauss(0, 0.04) for _ in range(9)], (3, 3)) @ (np.eye(3) - grey)
+    rgb = np.asarray(cv2.transform(np.ascontiguousarray(rgb), grey + (mix - grey) * dice.spread(0.7, 1.35)))
+    if dice.chance(0.35):
+        clarity, reach_px = dice.uniform(-0.25, 0.7), dice.randrange(5, 41, 2)
+        rgb = np.asarray(cv2.addWeighted(rgb, 1 + clarity, cv2.blur(rgb, (reach_px, reach_px)), -clarity, 0))
+    gamma = dice.spread(0.68, 1.3)
     curves = [np.linspace(0, 1, 256) ** (gamma * dice.spread(0.92, 1.08)) for _ in range(3)]
     table = np.clip(np.stack(curves, axis=1) * 255 * dice.uniform(0.85, 1.12), 0, 255).astype(np.uint8)
-    return np.asarray(cv2.LUT(np.ascontiguousarray(rgb), table[None]), np.uint8)
+    return np.asarray(cv2.LUT(rgb, table[None]), np.uint8)
 
 
 def mirrored(example: Example) -> Example:
