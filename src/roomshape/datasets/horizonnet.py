@@ -35,7 +35,13 @@ def read_label(path: Path, image: Path | None = None) -> Room:
 
 
 def label_from_pixels(points_px: Floats, image: Path | None = None) -> Room:
-    """From each corner's ceiling and floor pixel, counted at the image's size or else at 1024×512."""
+    ceiling_rays, floor_rays = corner_rays(points_px, image)
+    ratio = ceiling_ratio(floor_rays, ceiling_rays)
+    return panorama_label({"enclosed": on_plane(floor_rays, -1.0)}, ratio, image)
+
+
+def corner_rays(points_px: Floats, image: Path | None = None) -> tuple[Floats, Floats]:
+    """To each corner's ceiling and floor pixel, counted at the image's size or else at 1024×512."""
     if len(points_px) % 2:
         raise RoomshapeError(f"{len(points_px)} points: each corner needs a ceiling and a floor point")
     pairs_px = points_px.reshape(-1, 2, 2)
@@ -47,8 +53,7 @@ def label_from_pixels(points_px: Floats, image: Path | None = None) -> Room:
     lean_rad = np.abs(wrap_rad(angles_from_rays(ceiling_rays)[0] - angles_from_rays(floor_rays)[0]))
     if lean_rad.max() > np.radians(MAX_LEAN_DEG):
         raise RoomshapeError(f"corner {lean_rad.argmax() + 1}'s two points are not in one column")
-    ratio = ceiling_ratio(floor_rays, ceiling_rays)
-    return panorama_label({"enclosed": on_plane(floor_rays, -1.0)}, ratio, image)
+    return ceiling_rays, floor_rays
 
 
 def _fits(pairs_px: Floats, view: View) -> bool:
