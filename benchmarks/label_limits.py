@@ -1,7 +1,8 @@
 """How high real scores can go: python benchmarks/label_limits.py FURNISHED_FOLDER [--model PATH]
 
 A HorizonNet label gives each corner twice, on the floor and on the ceiling. `evaluate` takes the room from
-the floor corners, as the field does. The room that the ceiling corners make shows the label's own noise.
+the floor corners, as the field does. The room that the ceiling corners make shows the label's noise and its
+image's tilt.
 The views are those of `evaluate --views 2`.
 """
 
