@@ -11,9 +11,9 @@ from roomshape.geometry.sphere import Floats, Ints, wrap_rad
 # Prices, in the units of `costs`: nats, with columns as wide as the default model's.
 CORNER_PRICE = 7.0
 # A jump in depth where the nearer wall turns away behind its own end, as at the inner corner of an L.
-JUMP_PRICE = 19.0
+JUMP_PRICE = 36.0
 # Any other jump takes a thin partition that ends in the room, which is rarer.
-STUB_PRICE = 30.0
+STUB_PRICE = 54.0
 ANGLED_PRICE, ANGLED_COLUMN_PRICE = 2.5, 0.08
 # A wall more nearly edge-on than this is left to be a jump.
 MIN_FACING = 0.06

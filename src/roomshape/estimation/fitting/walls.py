@@ -17,7 +17,7 @@ from roomshape.geometry.sphere import Floats
 LIKELIHOOD_FLOOR = 0.02
 SURFACE_WEIGHTS = (0.5, 0.5)
 # The weight of the floor area that a depth is expected to get wrong, which is what IoU counts.
-AREA_WEIGHT = 0.2
+AREA_WEIGHT = 0.5
 # A column seen through an opening stands for more floor than one of the room, so it buys more corners.
 BEYOND_WEIGHT, BEYOND_AREA_WEIGHT = 3.0, 4.0
 PRICED_STEP_RAD = 2 * np.pi / 160
