@@ -13,6 +13,7 @@ from roomshape.estimation.evidence import Evidence
 from roomshape.estimation.heights import Known
 from roomshape.estimation.raw import raw_room_from_evidence
 from roomshape.estimation.runtime import Network
+from roomshape.estimation.second_look import both_looks, merged
 from roomshape.geometry.sphere import Floats, Pixels
 from roomshape.lengths import parse_length_m
 from roomshape.room import Room
@@ -90,7 +91,10 @@ class Estimator:
     def evidence(self, capture: Capture) -> Evidence:
         canvas = canvas_for(capture.rgb, capture.view, self.info.canvas)
         with naming(capture.path):
-            outputs = self._network.run(canvas.rgb, canvas.grid.edges_rad)
+            if capture.view.wraps and self.info.preset == "default":
+                outputs = merged(self._network.run_batch(both_looks(canvas.rgb), canvas.grid.edges_rad))
+            else:
+                outputs = self._network.run(canvas.rgb, canvas.grid.edges_rad)
         if canvas.bend is not None:
             bent, canvas = canvas, canvas_for(capture.rgb, capture.view, "cut")
             outputs = {"curves_rad": _straightened(outputs["curves_rad"], bent, canvas)}

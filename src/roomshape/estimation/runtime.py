@@ -43,12 +43,16 @@ class Network:
 
     def run(self, rgb: Pixels, window_rad: tuple[float, float, float, float]) -> dict[str, Floats]:
         """Every output for one image, without the batch axis."""
-        image = np.divide(rgb.transpose(2, 0, 1)[None], 255, dtype=np.float32, order="C")
-        inputs = {"image": image, "window_rad": np.array([window_rad], np.float32)}
+        return {name: value[0] for name, value in self.run_batch(rgb[None], window_rad).items()}
+
+    def run_batch(self, rgb: Pixels, window_rad: tuple[float, float, float, float]) -> dict[str, Floats]:
+        """Every output for images [batch, height, width, 3] of one window."""
+        image = np.divide(rgb.transpose(0, 3, 1, 2), 255, dtype=np.float32, order="C")
+        inputs = {"image": image, "window_rad": np.array([window_rad] * len(rgb), np.float32)}
         values = self._session.run(self.outputs, {name: inputs[name] for name in self._inputs})
         if not all(np.isfinite(value).all() for value in values):
             raise RoomshapeError(f"the model {self.path} gave values that are not numbers")
-        return {name: value[0] for name, value in zip(self.outputs, values, strict=True)}
+        return dict(zip(self.outputs, values, strict=True))
 
 
 def _open_session(path: Path, device: str, threads: int | None) -> Any:
