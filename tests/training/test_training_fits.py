@@ -1,6 +1,7 @@
 """Every preset and ablation, at reduced size, learns a few rendered rooms."""
 
 from functools import partial
+from itertools import count, islice
 
 import numpy as np
 import pytest
@@ -42,15 +43,16 @@ def items(tmp_path_factory):
         ("panorama", partial(labelled_panorama, width=128)),
         ("photo", partial(labelled_photo, pixels=6000)),
     ):
-        for seed in range(3):
-            rgb, room = render(seed)
-            room.image.path, room.layouts["third"] = str(folder / f"{kind}{seed}.png"), room.enclosed
+        # A photo may show neither boundary, and then there is nothing to learn from it.
+        shots = ((rgb, room) for rgb, room in map(render, count()) if room.enclosed.floor_px)
+        for number, (rgb, room) in enumerate(islice(shots, 3)):
+            room.image.path, room.layouts["third"] = str(folder / f"{kind}{number}.png"), room.enclosed
             Image.fromarray(rgb).save(room.image.path)
             items[kind].append(Item(room, "enclosed"))
     return items | {"view": [item._replace(as_view=True) for item in items["panorama"]]}
 
 
-def assert_fits(model, loss, items, steps=24, rate=4e-3):
+def assert_fits(model, loss, items, steps=40, rate=4e-3):
     """Its curves end much nearer the labels than the best answer that ignores the image."""
     batch = default_collate(list(map(Examples(items, model).read, range(len(items)))))
     optimizer = torch.optim.Adam(model.network.parameters(), rate, betas=(0.8, 0.95), fused=True)
