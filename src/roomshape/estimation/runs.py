@@ -18,7 +18,8 @@ def runs_of(chosen: Bools, closed: bool) -> list[Ints]:
 
 def run_edges(share: Floats, run: Ints, closed: bool) -> tuple[float, float]:
     """Where a run starts and ends, in fractional columns, given the share of each column that it covers."""
-    count = len(share)
+    # The last bits of a float32 matrix product depend on the number of threads, and results should not.
+    count, share = len(share), share.round(3)
     full = max(float(np.median(share[run % count])), 1e-6)
 
     def reach(inner: int, outer: int) -> float:
